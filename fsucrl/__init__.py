@@ -1,0 +1,1 @@
+"""Exploration in average-reward MDPs with options."""
