@@ -1,0 +1,63 @@
+"""One look for every figure, and one colour for each learner."""
+
+from pathlib import Path
+
+import matplotlib.style
+
+INK = "#24292f"
+MUTED = "#8c959f"
+# Okabe and Ito's colour-blind-safe hues, in the order of book.mplstyle's colour cycle.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+
+# A family shares a hue and its members differ in lightness, which every reader can see.
+_LEARNERS = {
+    "UCRL": INK,
+    "SUCRLv1": "#e8c547",
+    "SUCRLv2": "#e69f00",
+    "SUCRLv3": "#d55e00",
+    "SUCRLv4": "#9c3a00",
+    "SUCRLv5": "#5e2a0c",
+    "SUCRL": "#d55e00",
+    "FSUCRLv1": "#56b4e9",
+    "FSUCRLv1 (κ=1)": "#7b52ab",
+    "FSUCRLv2": "#0072b2",
+    "FSUCRL": "#0072b2",
+    "PSRL": "#009e73",
+    "KL-UCRL": "#cc79a7",
+}
+
+
+def use_style() -> None:
+    """Give all later Matplotlib figures the book's style.
+
+    The colours ``"C0"`` to ``"C5"`` are safe for colour-blind readers. Figures are as wide
+    as the book's text, and opaque, so that they stay legible on a dark page.
+
+    Examples
+    --------
+    >>> import matplotlib
+    >>> with matplotlib.rc_context():
+    ...     fs.plots.use_style()
+    ...     matplotlib.colors.to_hex("C0")
+    '#0072b2'
+    """
+    matplotlib.style.use(Path(__file__).with_name("book.mplstyle"))
+
+
+def color(label: str) -> str | None:
+    """Return the colour that the book gives to a learner.
+
+    Parameters
+    ----------
+    label
+        ``"UCRL"``, ``"SUCRLv1"`` to ``"SUCRLv5"``, ``"FSUCRLv1"``, ``"FSUCRLv1 (κ=1)"``,
+        ``"FSUCRLv2"``, ``"PSRL"`` or ``"KL-UCRL"``. ``"SUCRL"`` and ``"FSUCRL"`` stand for
+        their default versions. Any other label gives None, which leaves the choice to
+        Matplotlib.
+
+    Examples
+    --------
+    >>> fs.plots.color("FSUCRLv2"), fs.plots.color("my learner")
+    ('#0072b2', None)
+    """
+    return _LEARNERS.get(label)
