@@ -1,0 +1,1 @@
+"""Compiled loops. They see only arrays, and trust what they are given."""

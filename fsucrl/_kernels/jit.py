@@ -1,0 +1,73 @@
+"""How kernels are compiled, cached and announced."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event, types
+from numba.extending import overload_method, register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# numba checks a cached function against its own file only, and would keep the old code of a
+# callee edited elsewhere. So the name in the cache carries a digest of every kernel.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
+
+# Without reference counting, which would cost more than the work of most helpers.
+_LEAN = {"_nrt": False, "error_model": "numpy"}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It may allocate arrays."""
+    function.__qualname__ += f"_{_DIGEST}"
+    try:
+        return numba.njit(function, cache=True, error_model="numpy")  # type: ignore[return-value]
+    except RuntimeError:  # no folder can be written: compile in every process
+        return numba.njit(function, error_model="numpy")  # type: ignore[return-value]
+
+
+def helper(function: F) -> F:
+    """Let kernels call a function that allocates nothing."""
+    return register_jitable(**_LEAN)(function)
+
+
+def inline(function: F) -> F:
+    """Like `helper`, for a function so small or so hot that it is copied into its callers."""
+    return register_jitable(forceinline=True, **_LEAN)(function)
+
+
+def method(interface: Callable[..., Any]) -> None:
+    """Let kernels call the method of this name and signature on any named tuple that has one.
+
+    The class picks the code at compile time, so a kernel is written once for all confidence
+    sets, and is compiled only for those in use.
+    """
+
+    def choose(self: Any, *args: Any) -> Any:
+        return getattr(self.instance_class, interface.__name__, None)
+
+    options = {"forceinline": True, **_LEAN}
+    overload_method(types.BaseNamedTuple, interface.__name__, strict=False, jit_options=options)(
+        choose
+    )
+
+
+class _Announcer(event.Listener):
+    """Says once why a first call is slow. Loading from the cache raises no event."""
+
+    done = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.done and event.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
+            self.done = True
+            print("fsucrl: compiling for a few seconds; the result is cached", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
