@@ -1,0 +1,183 @@
+"""The exact gain and bias of a policy, and of the best policy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._checks import Floats, Ints
+from .._models import Model, primitive
+from .._models.tables import Choices, closed_classes, state_graph
+from .linear import Edges, cycles
+from .policies import EPSILON, Router, best, drift, restrict, rounds
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The optimal `gain`, with the `bias` and a `policy` that attains it, both of shape (S,)."""
+
+    gain: float
+    bias: Floats
+    policy: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The `gain` and the `bias` of a policy, both of shape (S,)."""
+
+    gain: Floats
+    bias: Floats
+
+
+class _Chain:
+    """A policy's recurrent classes, gain and bias, the last two in extended precision."""
+
+    def __init__(self, choices: Choices, chosen: Ints) -> None:
+        n, moves, rewards = len(chosen), choices.transitions[chosen], choices.rewards[chosen]
+        self.durations, self.edges = choices.durations[chosen], Edges.of(moves)
+        self.classes = closed_classes(moves)
+        self.total, self.hubs = cycles(self.edges, n, self.classes)
+        self.times = self.total(self.durations)
+        self.gain, self.bias = np.zeros((2, n), np.longdouble)
+        # Each pass solves for what the last one left over, unless rounding would swamp that.
+        refine = self.times.max() < 1e15
+        for _ in range(3 if refine else 1):
+            left = rewards - self.gain * self.durations + drift(moves, np.arange(n), self.bias)
+            gain = self.average(left.astype(float))
+            bias = self.total((left - gain * self.durations).astype(float))
+            bias[self.hubs] = 0
+            self.gain += gain
+            self.bias += bias
+        self.noise = 64 * (np.finfo(np.longdouble).eps if refine else EPSILON)
+
+    def average(self, amounts: Floats) -> Floats:
+        """Return the long-run sum of `amounts` for each step taken, from each state."""
+        n, (origin, end, chance) = len(amounts), self.edges
+        rates = self.total(amounts)[self.hubs] / self.times[self.hubs]
+        if len(rates) == 1:
+            return np.full(n, rates[0])
+        at_hub = np.bincount(self.hubs, rates, n)
+        return self.total(np.bincount(origin, chance * at_hub[end], n))
+
+    def centred_bias(self) -> Floats:
+        bias = self.bias.astype(float)
+        return bias - self.average(bias * self.durations)
+
+
+def _offered(model: Model) -> tuple[Ints, Choices]:
+    """Return the states that offer a choice, and the choices with those states renumbered."""
+    primitive(model)
+    states = np.unique(model._choices.state)
+    return states, restrict(model._choices, states)
+
+
+def _by_state(model: Model, states: Ints, values: Any, elsewhere: float = np.nan) -> Any:
+    full = np.full(primitive(model).n_states, elsewhere)
+    full[states] = values
+    return full
+
+
+def evaluate(model: Model, policy: ArrayLike) -> Evaluation:
+    """Return the gain and the bias of a policy, from each state.
+
+    They solve ``g = P g`` and ``h = r - g τ + P h``, where τ is the mean duration of a choice.
+    The chain may be periodic, and may have several recurrent classes.
+
+    Parameters
+    ----------
+    model : MDP or SMDP
+    policy : integer array of shape (S,)
+        An action for each state, or an index into ``smdp.options`` (-1 where none starts).
+
+    Returns
+    -------
+    Evaluation
+        ``gain``, the reward per primitive step, and ``bias``, whose average over time is zero in
+        each recurrent class. Both have shape (S,), and are NaN where no option starts.
+
+    Examples
+    --------
+    >>> P = np.array([[0, 0.25, 0.75], [0, 1, 0], [0, 0, 1]])
+    >>> fork = fs.MDP(P[:, None], rewards=[[0], [1], [0.2]])
+    >>> fs.evaluate(fork, [0, 0, 0]).gain
+    array([0.4, 1. , 0.2])
+    """
+    states, choices = _offered(model)
+    labels = model._choices.label[model._choose(policy)[states]]
+    chain = _Chain(choices, best(choices, choices.label == labels[choices.state]))
+    return Evaluation(*(_by_state(model, states, x) for x in (chain.gain, chain.centred_bias())))
+
+
+def _lead_to(choices: Choices, chosen: Ints, targets: Ints, gain: Any) -> Ints:
+    """Keep a policy in `targets`, and lead every other state there, losing little on the way."""
+    loss = (float(gain) * choices.durations - choices.rewards).clip(min=0)
+    route = Router(choices, loss + 1e-6 * (loss.max() or 1) * choices.durations).towards(targets)
+    return np.where(route < 0, chosen, route)
+
+
+def solve(model: Model) -> Solution:
+    """Return the optimal gain, its bias and an optimal policy, by policy iteration.
+
+    They solve ``h(s) = max_a r(s, a) - g τ(s, a) + p(· | s, a) · h``, where τ is the mean
+    duration of a choice. Transient states are fine, but a model whose best gain can depend on the
+    first state is refused. Differences in gain below about 1e-15 of the rewards, or 1e-17 of the
+    bias, count as ties.
+
+    Parameters
+    ----------
+    model : MDP or SMDP
+
+    Returns
+    -------
+    Solution
+        ``gain``, the reward per primitive step; ``policy``, of shape (S,), which has one
+        recurrent class; and that policy's ``bias``, whose average over time is zero. Where no
+        option starts, the policy is -1 and the bias NaN.
+
+    Examples
+    --------
+    >>> best = fs.solve(fs.domains.river_swim())
+    >>> round(best.gain, 4), best.policy
+    (0.4286, array([1, 1, 1, 1, 1, 1]))
+    """
+    states, choices = _offered(model)
+    names, (state, _, moves, rewards, durations) = primitive(model)._names, choices
+    core, *others = classes = closed_classes(state_graph(choices))
+    if others:
+        parts = " and ".join(f"{{{names(states[part])}}}" for part in classes[:3])
+        raise ValueError(
+            f"the model has {len(classes)} closed classes, such as {parts}, so its best gain can "
+            "depend on the first state; join them, or use fs.evaluate for a policy's gain by state"
+        )
+    in_core, rates = np.isin(np.arange(len(states)), core), rewards / durations
+    chosen, ties, seen = best(choices, rates), 4 * EPSILON * np.abs(rates).max(), set()
+    richest = core[[rates[chosen[core]].argmax()]]
+    chosen = _lead_to(choices, chosen, richest, rates[chosen[richest[0]]])
+    for _ in rounds():
+        chain = _Chain(choices, chosen)
+        if len(chain.classes) > 1:
+            gains = chain.gain[chain.hubs]
+            top = np.where(in_core[chain.hubs], gains, -np.inf).argmax()
+            if gains.max() > gains[top] + 1e3 * ties:
+                raise ValueError(
+                    f"staying in {{{names(states[chain.classes[gains.argmax()]])}}} earns "
+                    f"{gains.max():.6g} a step, but {{{names(states[core])}}} earns at most "
+                    f"{gains[top]:.6g} and has no way back, so the best gain depends on the first "
+                    "state; add a way back, or use fs.evaluate for a policy's gain by state"
+                )
+            chosen = _lead_to(choices, chosen, chain.classes[top], gains[top])
+            continue
+        scores = (rewards + drift(moves, state, chain.bias)) / durations
+        greedy = best(choices, scores)
+        if (key := hash(chosen.tobytes())) in seen:  # only rounding can lead back to a policy
+            ties *= 4
+        seen.add(key)
+        better = scores[greedy] - scores[chosen] > ties + chain.noise * np.abs(chain.bias)
+        if not better.any():
+            break
+        if better[core].any():  # the core's gain must be final before the rest is compared with it
+            better &= in_core
+        chosen = np.where(better, greedy, chosen)
+    policy = _by_state(model, states, choices.label[chosen], -1)
+    return Solution(float(chain.gain[0]), _by_state(model, states, chain.centred_bias()), policy)
