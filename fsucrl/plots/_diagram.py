@@ -1,5 +1,6 @@
-"""Small chains and MDPs as circles and arrows. The closest two states are one unit apart."""
+"""Small chains and MDPs as circles and arrows. The closest states are about a unit apart."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -80,19 +81,19 @@ def diagram(
         ("policy", policy, n),
     ]:
         if value is not None and len(np.asarray(value)) != size:
-            raise ValueError(f"{name} is {value}; give {size} entries")
+            raise ValueError(f"{name} is {value!r}; give {size} entries")
     z = _layout(p, positions)
     absorbing = [np.flatnonzero(p[s].sum(axis=0)).tolist() == [s] for s in range(n)]
     edges = [(s, a, t) for s, a, t in np.argwhere(p > 0) if not absorbing[s] or pay[s, a, t]]
     curves = _route(edges, z)
 
     ink = np.concatenate([*curves.values(), z + _RADIUS * (1 + 1j), z - _RADIUS * (1 + 1j)])
-    x = ink.real.min() - 0.22, ink.real.max() + 0.22
-    y = ink.imag.min() - (0.16 if is_chain else 0.42), ink.imag.max() + 0.2
+    x = ink.real.min() - 0.24, ink.real.max() + 0.24
+    y = ink.imag.min() - (0.2 if is_chain else 0.46), ink.imag.max() + (0.3 if pay.any() else 0.2)
     if ax is None:
-        scale = min(_INCHES_PER_UNIT, 7.4 / np.ptp(x), 4.6 / np.ptp(y))
-        size = max(scale * np.ptp(x), 2.6) + 0.15, scale * np.ptp(y) + 0.15
-        ax = plt.subplots(figsize=size, layout="constrained")[1]
+        scale = min(_INCHES_PER_UNIT, 7.3 / np.ptp(x), 4.6 / np.ptp(y))
+        inches = max(scale * np.ptp(x), 2.6) + 0.15, scale * np.ptp(y) + 0.15
+        ax = plt.subplots(figsize=inches, layout="constrained")[1]
     ax.set(xlim=x, ylim=y, aspect="equal")
     ax.set_axis_off()
 
@@ -102,12 +103,15 @@ def diagram(
         color = "#57606a" if is_chain else PALETTE[a % len(PALETTE)]
         _arrow(ax, curve, color, 0.25 if faded else 1, 0.9 + 0.9 * min(p[s, a, t], 1))
         text = (labels or {}).get((s, t) if is_chain else (s, a, t), f"{p[s, a, t]:.3g}")
-        text += f"\nr = {pay[s, a, t]:.3g}" if pay[s, a, t] else ""
+        if pay[s, a, t]:  # a certain move needs no probability beside its reward
+            text = ("" if text == "1" else f"{text}\n") + f"r = {pay[s, a, t]:.3g}"
         others = [c for c in curves.values() if c is not curve]
         at = curve[len(curve) // 2] if s == t else _clear_spot(curve, others, taken)
         taken.append(at)
         if s == t:
-            at += (at - z[s]) / abs(at - z[s]) * (0.09 if "\n" in text else 0.02)
+            way, lines = (at - z[s]) / abs(at - z[s]), text.split("\n")
+            letters = min(max(len(re.sub(r"\\[a-z]+", "x", line).strip("$")) for line in lines), 9)
+            at += way.real * (0.05 + 0.028 * letters) + 1j * way.imag * (0.03 + 0.065 * len(lines))
         box = {"boxstyle": "round,pad=0.14", "facecolor": "white", "edgecolor": "none"}
         style: dict[str, Any] = {"ha": "center", "va": "center", "size": 9, "bbox": box}
         ax.text(at.real, at.imag, text, color=MUTED if faded else INK, **style)
@@ -116,8 +120,8 @@ def diagram(
         for radius in [_RADIUS, 0.84 * _RADIUS][: 1 + absorbing[s]]:
             ax.add_patch(Circle((centre.real, centre.imag), radius, fc=fill, ec=INK, lw=1.1))
         name = str(s if state_names is None else state_names[s])
-        size = 11 if len(name) < 4 or "$" in name else 8.5
-        ax.text(centre.real, centre.imag, name, ha="center", va="center_baseline", size=size)
+        points = 11 if len(name) < 4 or "$" in name else 8.5
+        ax.text(centre.real, centre.imag, name, ha="center", va="center_baseline", size=points)
     if not is_chain:
         for a in range(p.shape[1]):
             name = f"action {a}" if action_names is None else action_names[a]
@@ -146,8 +150,9 @@ def _layout(p: np.ndarray, positions: ArrayLike | None) -> np.ndarray:
         z = np.exp(1j * np.pi * (0.5 + (n % 2 == 0) / n - 2 * np.arange(n) / n))
     closest = abs(z[:, None] - z)[np.triu_indices(n, 1)].min(initial=np.inf)
     if closest == 0:
-        raise ValueError(f"positions {positions} put two states in one place; move one")
-    return z / closest if n > 1 else z
+        raise ValueError(f"positions {positions!r} put two states in one place; move one")
+    crowded = np.count_nonzero(source != target) > 2.6 * n and n > 3
+    return z / closest * (1.4 if crowded else 1) if n > 1 else z
 
 
 def _route(edges: list[tuple[int, int, int]], z: np.ndarray) -> dict[tuple, np.ndarray]:
@@ -180,7 +185,8 @@ def _clear_spot(curve: np.ndarray, others: list[np.ndarray], taken: list[complex
     shift = np.linspace(-0.3, 0.3, 13)
     spots = curve[((0.5 + shift) * len(curve)).astype(int)]
     arrows = abs(spots[:, None] - np.concatenate([[], *others])).min(axis=1, initial=0.14)
-    texts = abs(spots[:, None] - np.array(taken)).min(axis=1, initial=0.2)
+    apart = spots[:, None] - np.array(taken)
+    texts = np.maximum(abs(apart.real) / 1.6, abs(apart.imag)).min(axis=1, initial=0.18)
     return spots[np.argmax(arrows + 2 * texts - 0.1 * abs(shift))]
 
 

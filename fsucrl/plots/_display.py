@@ -98,7 +98,7 @@ def table(rows: Iterable[Sequence[Any]], columns: Sequence[str], *, digits: int 
     def text(value: Any) -> str:
         if isinstance(value, bool) or not isinstance(value, Real):
             return "–" if value is None else str(value)
-        whole = isinstance(value, Integral) or 10**digits - 0.5 <= abs(value) < 1e15
+        whole = isinstance(value, Integral) or 10**digits - 0.5 <= abs(float(value)) < 1e15
         return f"{round(value):,}" if whole else f"{float(value):.{digits}g}"
 
     values = [list(row) for row in rows]

@@ -90,7 +90,7 @@ def simplex_set(
     excess = np.clip(np.nan_to_num(excess, nan=1.0), -1, 1).reshape(up.shape)
     x, y = _project(q).reshape(2, *up.shape)
     style: dict[str, Any] = {"facecolor": to_rgba(color, 0.2), "edgecolor": color, "lw": 1.5}
-    ax.contourf(x, y, excess, levels=[-2, 0]).set(**style)
+    ax.contourf(x, y, excess, levels=[-2, 0], colors=[to_rgba(color, 0.2)]).set(**style)
     ax.fill([], [], label=label, **style)
     return ax
 

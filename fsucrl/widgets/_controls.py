@@ -1,0 +1,105 @@
+"""The values that a slider offers."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+_LIVE_STOPS_PER_STEP = 4
+
+
+@dataclass(frozen=True)
+class Control:
+    """A slider, as made by :func:`linear`, :func:`logarithmic` or :func:`discrete`.
+
+    Attributes
+    ----------
+    label
+        Plain text shown beside the slider.
+    values
+        Its stops in the built book.
+    live_values
+        Its stops under a kernel, which include `values`.
+    value
+        Where it starts.
+
+    Examples
+    --------
+    >>> fs.widgets.linear("noise", 0, 1, 2).live_values
+    (0.0, 0.25, 0.5, 0.75, 1.0)
+    """
+
+    label: str
+    values: tuple
+    live_values: tuple
+    value: Any
+
+
+def linear(
+    label: str, low: float, high: float, count: int = 7, *, value: float | None = None
+) -> Control:
+    """Make a slider with `count` evenly spaced stops, and finer ones under a kernel.
+
+    It starts at the stop nearest to `value`, by default the middle one. Stops are rounded to
+    four significant digits, so the number shown is the number used.
+
+    Examples
+    --------
+    >>> fs.widgets.linear("Stay probability p₀", 0.1, 0.9, 5).values
+    (0.1, 0.3, 0.5, 0.7, 0.9)
+    """
+    return _spaced(np.linspace, 4, label, low, high, count, value)
+
+
+def logarithmic(
+    label: str, low: float, high: float, count: int = 7, *, value: float | None = None
+) -> Control:
+    """Make a slider like :func:`linear`, with stops in equal ratios, rounded to three digits.
+
+    Examples
+    --------
+    >>> fs.widgets.logarithmic("Shrinking αₚ", 0.01, 1, 5).values
+    (0.01, 0.0316, 0.1, 0.316, 1.0)
+    """
+    if low <= 0:
+        raise ValueError(f"{label!r}: low is {low}; a logarithmic slider needs low > 0")
+    return _spaced(np.geomspace, 3, label, low, high, count, value)
+
+
+def discrete(label: str, values: Iterable[Any], *, value: Any = None) -> Control:
+    """Make a slider over the given numbers or names, starting at `value` or else the first.
+
+    Examples
+    --------
+    >>> fs.widgets.discrete("Iteration", range(5), value=2).values
+    (0, 1, 2, 3, 4)
+    """
+    stops = tuple(values)
+    if len(stops) < 2 or len({caption(stop) for stop in stops}) < len(stops):
+        raise ValueError(f"{label!r}: values are {stops}; give two or more that read differently")
+    if value is not None and value not in stops:
+        raise ValueError(f"{label!r}: value is {value!r}; choose one of {stops}")
+    return Control(label, stops, stops, stops[0] if value is None else value)
+
+
+def caption(value: Any) -> str:
+    if isinstance(value, int | float | np.number) and not isinstance(value, bool):
+        return f"{value:,.7g}"
+    return str(value)
+
+
+def _spaced(
+    space: Callable, digits: int, label: str, low: float, high: float, count: int, value: Any
+) -> Control:
+    if not (low < high and count >= 2 and (value is None or low <= value <= high)):
+        raise ValueError(
+            f"{label!r}: low={low}, high={high}, count={count}, value={value}; "
+            "give low < high, count >= 2 and a value between low and high"
+        )
+    exact = space(low, high, (count - 1) * _LIVE_STOPS_PER_STEP + 1)
+    fine = [float(f"{round(x, 14):.{digits}g}") for x in exact]
+    coarse = tuple(dict.fromkeys(fine[::_LIVE_STOPS_PER_STEP]))
+    target = coarse[len(coarse) // 2] if value is None else value
+    start = min(coarse, key=lambda stop: abs(stop - target))
+    return Control(label, coarse, tuple(dict.fromkeys(fine)), start)
