@@ -1,0 +1,52 @@
+title: Exploring with Options
+author: The fsucrl contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [_build, ".*", "**.ipynb_checkpoints", build, dist, tests, fsucrl]
+bibtex_bibfiles: [book/refs.bib]
+
+execute:
+  execute_notebooks: force  # a cache would not notice changes in the package
+  timeout: 600
+  stderr_output: error
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath, deflist, smartquotes]
+
+html:
+  home_page_in_navbar: true
+
+# book/_ext/bookenv.py adds the Binder and source buttons when the repository's address is known.
+repository: {url: ""}
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_exercise
+    - sphinx_proof
+    - sphinx-mathjax-offline
+  local_extensions: {bookenv: book/_ext}
+  config:
+    language: en
+    html_title: Exploring with Options
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_favicon: book/_static/favicon.svg
+    html_context: {default_mode: auto}
+    # A check's outcome comes as HTML, which is shown, and as JSON for graders, which is not.
+    suppress_warnings: [myst.domains, mystnb.unknown_mime_type]
+    myst_heading_anchors: 3
+    myst_dmath_allow_digits: true
+    nb_ipywidgets_js: {}
+    nb_merge_streams: true
+    nb_execution_show_tb: true
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    napoleon_use_ivar: true
+    # One counter a chapter, so that Lemma 6.2 follows Theorem 6.1.
+    prf_realtyp_to_countertyp:
+      {lemma: theorem, proposition: theorem, corollary: theorem, definition: theorem,
+       assumption: theorem, example: theorem, remark: theorem}

@@ -1,0 +1,41 @@
+format: jb-book
+root: book/welcome
+parts:
+  - caption: Learning by optimism
+    numbered: 1
+    chapters:
+      - file: book/01_average_reward
+      - file: book/02_optimism
+      - file: book/03_ucrl
+  - caption: Learning with options
+    numbered: 1
+    chapters:
+      - file: book/04_options
+      - file: book/05_sucrl
+      - file: book/06_chains
+      - file: book/07_condition_numbers
+      - file: book/08_nested_evi
+      - file: book/09_regret_bound
+  - caption: The distribution norm
+    numbered: 1
+    chapters:
+      - file: book/10_distribution_norm
+      - file: book/11_hardness
+      - file: book/12_ucrl_distribution_norm
+  - caption: Experiments
+    numbered: 1
+    chapters:
+      - file: book/13_grid
+      - file: book/14_four_rooms
+      - file: book/15_your_own_problem
+      - file: book/16_trillion_steps
+  - caption: Appendices
+    chapters:
+      - file: book/notation
+      - file: book/departures
+      - file: book/departures_norm
+      - file: book/teaching
+      - file: book/reference
+      - file: book/performance
+      - file: book/contributing
+      - file: book/bibliography

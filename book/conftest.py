@@ -1,0 +1,48 @@
+"""While nbval runs a chapter, show that each exercise's check can fail.
+
+A solution cell's metadata holds, under "wrong", the source of one or more plausible
+wrong answers. They run in the chapter's own kernel, straight after the solution.
+"""
+
+import inspect
+import re
+
+import pytest
+
+
+def audit(check, stub, wrong, namespace):
+    """Run in the kernel: the stub is not attempted, and wrong answers are told why."""
+    name = check.exercise
+
+    def judge(source):
+        scope = {key: value for key, value in namespace.items() if key != name}
+        exec(source, scope)
+        return check.judge(scope[name])
+
+    blank = judge(stub)
+    assert blank.status == "not attempted", f"the stub of {name} gives {blank}"
+    assert check.judge(namespace[name]) == blank, f"the solution replaces {name}"
+    for source in wrong:
+        outcome = judge(source)
+        assert outcome.status == "wrong", f"the check accepts a wrong answer:\n{source}"
+        explained = not outcome.reason.startswith(("Trying ", "An assertion failed"))
+        assert explained, f"a wrong answer must run and be told why: {outcome.reason}"
+        print(f"{name} rejects a wrong answer: {outcome.reason}")
+
+
+def audit_source(cells, solution):
+    """Return code that audits the exercise to which a solution cell belongs."""
+    before = cells[: next(i for i, cell in enumerate(cells) if cell is solution)]
+    last = {tag: c.source for c in before for tag in c.metadata.get("tags", [])}
+    check = re.search(r"def (check_\w+)", last["check"])[1]
+    wrong = solution.metadata["wrong"]
+    wrong = [wrong] if isinstance(wrong, str) else list(wrong)
+    source = inspect.getsource(audit).replace("def audit", "def _audit")
+    return f"\n{source}\n_audit({check}, {last['exercise']!r}, {wrong!r}, globals())"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    cell = getattr(item, "cell", None)
+    if cell is not None and "wrong" in cell.metadata:
+        cell.source += audit_source(item.parent.nb.cells, cell)
