@@ -3,6 +3,21 @@
 import importlib
 from types import ModuleType
 
+from ._analysis import (
+    absorbing_chain,
+    condition_numbers,
+    diameter,
+    distribution_norm,
+    dual_norm,
+    evaluate,
+    hardness,
+    irreducible_chain,
+    option_report,
+    pseudo_diameter,
+    solve,
+    solve_discounted,
+    stationary_distribution,
+)
 from ._models import MDP, SMDP, Option, primitive_options
 from ._version import __version__
 
@@ -11,11 +26,33 @@ __all__ = [
     "SMDP",
     "Option",
     "__version__",
+    "absorbing_chain",
+    "condition_numbers",
+    "diameter",
+    "distribution_norm",
+    "dual_norm",
+    "evaluate",
+    "hardness",
+    "irreducible_chain",
+    "option_report",
     "primitive_options",
+    "pseudo_diameter",
+    "solve",
+    "solve_discounted",
+    "stationary_distribution",
 ]
 
 # Loaded on first use, since some of them bring in matplotlib or IPython.
-_SUBMODULES = ("confidence", "domains", "exercises", "paper", "planning", "plots", "widgets")
+_SUBMODULES = (
+    "bounds",
+    "confidence",
+    "domains",
+    "exercises",
+    "paper",
+    "planning",
+    "plots",
+    "widgets",
+)
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -1,5 +1,25 @@
 """Exact quantities of a known model."""
 
 from .average import evaluate, solve
+from .chains import absorbing_chain, irreducible_chain
+from .discounted import solve_discounted
+from .journeys import diameter
+from .markov import condition_numbers, stationary_distribution
+from .norm import distribution_norm, dual_norm, hardness
+from .report import option_report, pseudo_diameter
 
-__all__ = ["evaluate", "solve"]
+__all__ = [
+    "absorbing_chain",
+    "condition_numbers",
+    "diameter",
+    "distribution_norm",
+    "dual_norm",
+    "evaluate",
+    "hardness",
+    "irreducible_chain",
+    "option_report",
+    "pseudo_diameter",
+    "solve",
+    "solve_discounted",
+    "stationary_distribution",
+]

@@ -10,7 +10,7 @@ from .._checks import Floats, Ints
 from .._models import Model, primitive
 from .._models.tables import Choices, closed_classes, state_graph
 from .linear import Edges, cycles
-from .policies import EPSILON, Router, best, drift, restrict, rounds
+from .policies import EPSILON, best, drift, improve, lead_to, offered, rounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,26 +30,28 @@ class Evaluation:
     bias: Floats
 
 
-class _Chain:
-    """A policy's recurrent classes, gain and bias, the last two in extended precision."""
+class Chain:
+    """A policy's recurrent classes, gain and bias, and each choice's advantage over it."""
 
     def __init__(self, choices: Choices, chosen: Ints) -> None:
-        n, moves, rewards = len(chosen), choices.transitions[chosen], choices.rewards[chosen]
+        moves, n = choices.transitions[chosen], len(chosen)
         self.durations, self.edges = choices.durations[chosen], Edges.of(moves)
         self.classes = closed_classes(moves)
         self.total, self.hubs = cycles(self.edges, n, self.classes)
         self.times = self.total(self.durations)
-        self.gain, self.bias = np.zeros((2, n), np.longdouble)
-        # Each pass solves for what the last one left over, unless rounding would swamp that.
-        refine = self.times.max() < 1e15
-        for _ in range(3 if refine else 1):
-            left = rewards - self.gain * self.durations + drift(moves, np.arange(n), self.bias)
-            gain = self.average(left.astype(float))
-            bias = self.total((left - gain * self.durations).astype(float))
-            bias[self.hubs] = 0
+        self.gain, self.bias = np.zeros((2, n))
+        self.advantages = choices.rewards.astype(np.longdouble)
+        # Each pass solves for what the last left over, unless rounding would swamp that. The
+        # advantages take the corrections one by one, so a huge bias does not hide small steps.
+        for _ in range(3 if self.times.max() < 1e20 else 1):
+            left = self.advantages[chosen].astype(float)
+            gain = self.average(left)
+            self.correction = self.total(left - gain * self.durations)
+            self.correction[self.hubs] = 0
+            self.advantages += drift(choices, self.correction.astype(np.longdouble))
+            self.advantages -= gain.astype(np.longdouble)[choices.state] * choices.durations
             self.gain += gain
-            self.bias += bias
-        self.noise = 64 * (np.finfo(np.longdouble).eps if refine else EPSILON)
+            self.bias += self.correction
 
     def average(self, amounts: Floats) -> Floats:
         """Return the long-run sum of `amounts` for each step taken, from each state."""
@@ -61,15 +63,7 @@ class _Chain:
         return self.total(np.bincount(origin, chance * at_hub[end], n))
 
     def centred_bias(self) -> Floats:
-        bias = self.bias.astype(float)
-        return bias - self.average(bias * self.durations)
-
-
-def _offered(model: Model) -> tuple[Ints, Choices]:
-    """Return the states that offer a choice, and the choices with those states renumbered."""
-    primitive(model)
-    states = np.unique(model._choices.state)
-    return states, restrict(model._choices, states)
+        return self.bias - self.average(self.bias * self.durations)
 
 
 def _by_state(model: Model, states: Ints, values: Any, elsewhere: float = np.nan) -> Any:
@@ -103,17 +97,10 @@ def evaluate(model: Model, policy: ArrayLike) -> Evaluation:
     >>> fs.evaluate(fork, [0, 0, 0]).gain
     array([0.4, 1. , 0.2])
     """
-    states, choices = _offered(model)
+    states, choices = offered(model)
     labels = model._choices.label[model._choose(policy)[states]]
-    chain = _Chain(choices, best(choices, choices.label == labels[choices.state]))
+    chain = Chain(choices, best(choices, choices.label == labels[choices.state]))
     return Evaluation(*(_by_state(model, states, x) for x in (chain.gain, chain.centred_bias())))
-
-
-def _lead_to(choices: Choices, chosen: Ints, targets: Ints, gain: Any) -> Ints:
-    """Keep a policy in `targets`, and lead every other state there, losing little on the way."""
-    loss = (float(gain) * choices.durations - choices.rewards).clip(min=0)
-    route = Router(choices, loss + 1e-6 * (loss.max() or 1) * choices.durations).towards(targets)
-    return np.where(route < 0, chosen, route)
 
 
 def solve(model: Model) -> Solution:
@@ -121,8 +108,8 @@ def solve(model: Model) -> Solution:
 
     They solve ``h(s) = max_a r(s, a) - g τ(s, a) + p(· | s, a) · h``, where τ is the mean
     duration of a choice. Transient states are fine, but a model whose best gain can depend on the
-    first state is refused. Differences in gain below about 1e-15 of the rewards, or 1e-17 of the
-    bias, count as ties.
+    first state is refused. The gain is accurate to about 1e-15 of the largest reward, on periodic
+    and slowly mixing models too, provided that they mix within 1e20 steps.
 
     Parameters
     ----------
@@ -141,8 +128,8 @@ def solve(model: Model) -> Solution:
     >>> round(best.gain, 4), best.policy
     (0.4286, array([1, 1, 1, 1, 1, 1]))
     """
-    states, choices = _offered(model)
-    names, (state, _, moves, rewards, durations) = primitive(model)._names, choices
+    states, choices = offered(model)
+    names, durations = primitive(model)._names, choices.durations
     core, *others = classes = closed_classes(state_graph(choices))
     if others:
         parts = " and ".join(f"{{{names(states[part])}}}" for part in classes[:3])
@@ -150,12 +137,12 @@ def solve(model: Model) -> Solution:
             f"the model has {len(classes)} closed classes, such as {parts}, so its best gain can "
             "depend on the first state; join them, or use fs.evaluate for a policy's gain by state"
         )
-    in_core, rates = np.isin(np.arange(len(states)), core), rewards / durations
-    chosen, ties, seen = best(choices, rates), 4 * EPSILON * np.abs(rates).max(), set()
+    in_core, rates = np.isin(np.arange(len(states)), core), choices.rewards / durations
+    chosen, ties = best(choices, rates), 4 * EPSILON * np.abs(rates).max()
     richest = core[[rates[chosen[core]].argmax()]]
-    chosen = _lead_to(choices, chosen, richest, rates[chosen[richest[0]]])
+    chosen = lead_to(choices, chosen, richest, rates[chosen[richest[0]]])
     for _ in rounds():
-        chain = _Chain(choices, chosen)
+        chain = Chain(choices, chosen)
         if len(chain.classes) > 1:
             gains = chain.gain[chain.hubs]
             top = np.where(in_core[chain.hubs], gains, -np.inf).argmax()
@@ -166,16 +153,14 @@ def solve(model: Model) -> Solution:
                     f"{gains[top]:.6g} and has no way back, so the best gain depends on the first "
                     "state; add a way back, or use fs.evaluate for a policy's gain by state"
                 )
-            chosen = _lead_to(choices, chosen, chain.classes[top], gains[top])
+            chosen = lead_to(choices, chosen, chain.classes[top], gains[top])
             continue
-        scores = (rewards + drift(moves, state, chain.bias)) / durations
-        greedy = best(choices, scores)
-        if (key := hash(chosen.tobytes())) in seen:  # only rounding can lead back to a policy
-            ties *= 4
-        seen.add(key)
-        better = scores[greedy] - scores[chosen] > ties + chain.noise * np.abs(chain.bias)
+        greedy, lift = improve(choices, chosen, chain.advantages, chain.correction)
+        better = lift > ties * durations[greedy]
         if not better.any():
             break
+        if lift.max() < 100 * ties:  # rounding must not keep tied choices swapping for ever
+            ties *= 2
         if better[core].any():  # the core's gain must be final before the rest is compared with it
             better &= in_core
         chosen = np.where(better, greedy, chosen)

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from .._checks import Floats, Ints
+from .._models import Model, primitive
 from .._models.tables import Choices, owners
 
 EPSILON = float(np.finfo(float).eps)
@@ -20,15 +21,14 @@ def rounds() -> Iterator[int]:
     raise RuntimeError(f"policy iteration did not stop in {MAX_ROUNDS:,} rounds")
 
 
-def restrict(choices: Choices, states: Ints) -> Choices:
-    """Return the choices in a closed set of states, sorted by state, with the states renumbered."""
-    number = np.full(choices.transitions.shape[1], -1)
-    number[states] = np.arange(len(states))
-    if len(states) == len(number) and (np.diff(choices.state) >= 0).all():
-        return choices
-    rows = np.argsort(number[choices.state], kind="stable")[(number[choices.state] < 0).sum() :]
-    state, label, moves, rewards, durations = (column[rows] for column in choices)
-    return Choices(number[state], label, moves[:, states], rewards, durations)
+def offered(model: Model) -> tuple[Ints, Choices]:
+    """Return the states that offer a choice, and the choices, sorted, on those states alone."""
+    if primitive(model) is model:
+        return np.arange(primitive(model).n_states), model._choices
+    states, number = np.unique(model._choices.state, return_inverse=True)
+    rows = np.argsort(number, kind="stable")
+    _, label, moves, rewards, durations = (column[rows] for column in model._choices)
+    return states, Choices(number[rows], label, moves[:, states], rewards, durations)
 
 
 def best(choices: Choices, scores: Any) -> Ints:
@@ -38,10 +38,21 @@ def best(choices: Choices, scores: Any) -> Ints:
     return np.minimum.reduceat(np.where(top, np.arange(len(top)), len(top)), firsts)
 
 
-def drift(moves: sparse.csr_array, state: Ints, values: Any) -> Any:
-    """Return each row's mean change of `values`. Subtracting first keeps rare moves exact."""
-    change = values[moves.indices] - np.repeat(values[state], np.diff(moves.indptr))
+def drift(choices: Choices, values: Any) -> Any:
+    """Return each choice's mean change of `values`. Subtracting first keeps rare moves exact."""
+    moves = choices.transitions
+    change = values[moves.indices] - np.repeat(values[choices.state], np.diff(moves.indptr))
     return np.add.reduceat(moves.data * change, moves.indptr[:-1])
+
+
+def improve(choices: Choices, chosen: Ints, scores: Any, values: Floats) -> tuple[Ints, Any]:
+    """Return each state's best choice, and its lead over `chosen` net of rounding in `values`."""
+    moves, size = choices.transitions, 16 * EPSILON * np.abs(values)
+    here = np.repeat(choices.state, np.diff(moves.indptr))
+    errors = moves.data * (size[here] + size[moves.indices]) * (here != moves.indices)
+    error = np.add.reduceat(errors, moves.indptr[:-1])
+    greedy = best(choices, scores - error)
+    return greedy, (scores - error)[greedy] - (scores + error)[chosen]
 
 
 class Router:
@@ -57,8 +68,15 @@ class Router:
         self.n = n
 
     def towards(self, targets: Ints) -> Ints:
-        """Return a choice for each state; it is negative at the targets."""
+        """Return a choice for each state; it is negative at the targets and where no way leads."""
         found = csgraph.dijkstra(
             self.graph, indices=targets, min_only=True, return_predecessors=True
         )
         return found[1][: self.n].astype(np.int64) - self.n
+
+
+def lead_to(choices: Choices, chosen: Ints, targets: Ints, gain: float) -> Ints:
+    """Keep a policy in `targets`, and lead other states there, losing little against `gain`."""
+    loss = (gain * choices.durations - choices.rewards).clip(min=0)
+    route = Router(choices, loss + 1e-6 * (loss.max() or 1) * choices.durations).towards(targets)
+    return np.where(route < 0, chosen, route)

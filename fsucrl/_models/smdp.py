@@ -60,7 +60,7 @@ class SMDP:
             raise ValueError(
                 f"options is {options!r:.80}; give a flat list of one fs.Option or more"
             )
-        self.mdp = mdp
+        self.mdp, self._repaired = mdp, bool(repair)
         self._nodes, sources, live = unfold(mdp, given, bool(repair))
         self._option_names = [given[source].name for source in sources]
         rewards, durations, variances, self.transitions = moments(mdp, self._nodes, live)

@@ -1,0 +1,126 @@
+"""What an MDP's hardness says about errors, after the supplement of Maillard et al."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._analysis import hardness, solve_discounted
+from ._analysis.discounted import actions_of, iterates
+from ._analysis.norm import norms
+from ._analysis.policies import best
+from ._checks import Floats, Ints, number, whole
+from ._models import MDP
+
+__all__ = ["gain_error", "policy_iteration", "sample_size", "value_error"]
+
+
+@dataclass(frozen=True, eq=False)
+class Iterate:
+    """A `policy` met by policy iteration, with its discounted `values` and their `hardness`."""
+
+    policy: Ints
+    values: Floats
+    hardness: float
+
+
+def value_error(
+    mdp: MDP, radius: float, *, discount: float, policy: ArrayLike | None = None
+) -> float:
+    """Return ``γ ε C / (1 - γ)``, the most by which wrong transitions move a policy's values.
+
+    It holds when the mean rewards are known and, in every state, the policy's row `q` has
+    ``fs.dual_norm(q, p) ≤ radius`` (ε) for the true row `p`. C is the hardness over the policy's
+    own actions. Prop. 1 bounds the value expected after one step, which lacks the factor γ. The
+    default policy is an optimal one.
+
+    Examples
+    --------
+    >>> round(fs.bounds.value_error(fs.domains.river_swim(), 0.01, discount=0.95), 3)
+    0.142
+    """
+    radius, discount = number("radius", radius), number("discount", discount, 0, 1, ends="[)")
+    constant = hardness(mdp, discount=discount, policy=policy, actions="policy")
+    return discount * radius * constant / (1 - discount)
+
+
+def sample_size(
+    mdp: MDP,
+    accuracy: float,
+    *,
+    discount: float,
+    delta: float = 0.05,
+    policy: ArrayLike | None = None,
+) -> int:
+    """Return how many moves to draw from each state to know a policy's values within `accuracy`.
+
+    With probability 1 - δ, n draws put every estimated row within ``(√(K - 1) + √(ln(S/δ) /
+    p_min)) / √n`` of the truth in the dual norm, by McDiarmid's inequality. K is the most
+    successors, and p_min the least probability, in the policy's rows. The answer is the least n
+    that brings :func:`value_error` down to `accuracy`. This is a corollary of Prop. 1, not a
+    statement quoted from the paper. The default policy is an optimal one.
+
+    Examples
+    --------
+    >>> fs.bounds.sample_size(fs.domains.river_swim(), 1.0, discount=0.95)
+    25...
+    """
+    accuracy = number("accuracy", accuracy, ends="(]")
+    delta = number("delta", delta, 0, 1, ends="()")
+    policy = solve_discounted(mdp, discount).policy if policy is None else policy
+    rows = actions_of(mdp).transitions[mdp._choose(policy)]
+    spread = math.sqrt(np.diff(rows.indptr).max() - 1)
+    spread += math.sqrt(math.log(mdp.n_states / delta) / rows.data.min())
+    error = value_error(mdp, spread, discount=discount, policy=policy)
+    return max(1, math.ceil((error / accuracy) ** 2))
+
+
+def gain_error(mdp: MDP, radius: float, reward_error: float = 0.0) -> float:
+    """Return ``radius * C + reward_error``, the most by which a nearby MDP's best gain differs.
+
+    Nearby means that each mean reward is within `reward_error`, and that each row `q` has
+    ``fs.dual_norm(q, p) ≤ radius`` for the row `p` of `mdp`. C is the hardness of `mdp`. Lemma 9
+    prints the smaller of the two models' hardnesses, which needs closeness in both directions.
+
+    Examples
+    --------
+    >>> round(fs.bounds.gain_error(fs.domains.river_swim(), 0.1), 4)
+    0.0795
+    """
+    return number("radius", radius) * hardness(mdp) + number("reward_error", reward_error)
+
+
+def policy_iteration(
+    mdp: MDP, discount: float, *, policy: ArrayLike | None = None, seed: int = 0
+) -> list[Iterate]:
+    """Return the policies that discounted policy iteration meets, each with its hardness.
+
+    App. D starts from a uniformly random policy and runs 100 rounds of 500 evaluation sweeps.
+    Here each evaluation is exact, and the list ends at the first optimal policy.
+
+    Parameters
+    ----------
+    mdp : MDP
+    discount : float
+    policy : integer array of shape (S,), optional
+        The first policy; by default a random one, drawn with `seed`.
+    seed : int
+
+    Returns
+    -------
+    list of Iterate
+        Each has ``policy``, ``values`` and ``hardness``, the last over all actions.
+
+    Examples
+    --------
+    >>> path = fs.bounds.policy_iteration(fs.domains.river_swim(), 0.95, policy=[0] * 6)
+    >>> [round(path[i].hardness, 3) for i in (0, -1)]
+    [0.003, 0.748]
+    """
+    choices, rng = actions_of(mdp), np.random.default_rng(whole("seed", seed))
+    start = best(choices, rng.random(len(choices.state))) if policy is None else mdp._choose(policy)
+    return [
+        Iterate(choices.label[chosen], values, float(norms(choices, values).max()))
+        for chosen, values in iterates(choices, start, discount)
+    ]
