@@ -18,8 +18,10 @@ from ._analysis import (
     solve_discounted,
     stationary_distribution,
 )
+from ._gymnasium import from_gymnasium, to_gymnasium
 from ._models import MDP, SMDP, Option, primitive_options
 from ._version import __version__
+from .domains._subgoals import subgoal_options
 
 __all__ = [
     "MDP",
@@ -32,6 +34,7 @@ __all__ = [
     "distribution_norm",
     "dual_norm",
     "evaluate",
+    "from_gymnasium",
     "hardness",
     "irreducible_chain",
     "option_report",
@@ -40,6 +43,8 @@ __all__ = [
     "solve",
     "solve_discounted",
     "stationary_distribution",
+    "subgoal_options",
+    "to_gymnasium",
 ]
 
 # Loaded on first use, since some of them bring in matplotlib or IPython.

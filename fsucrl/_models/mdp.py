@@ -189,9 +189,39 @@ class MDP:
             )
         return chosen
 
-    def plot(self, policy: ArrayLike | None = None, **kwargs: Any) -> Any:
-        """Draw the MDP, and return the axes."""
-        raise NotImplementedError
+    def plot(
+        self,
+        policy: ArrayLike | None = None,
+        *,
+        values: ArrayLike | None = None,
+        option: Any = None,
+        ax: Any = None,
+    ) -> Any:
+        """Draw the MDP, and return the axes.
+
+        Grids and mazes are maps, with S for a start and G for a goal. Mountain Car and Pinball
+        are planes; Pinball shows the largest value and the mean push over its velocities. Any
+        other model of up to 30 states is a diagram.
+
+        Parameters
+        ----------
+        policy : array of shape (S,), optional
+            An action for each state, drawn as arrows.
+        values : array of shape (S,) or (S, A), optional
+            Drawn as a heat map. An array by pair, such as visits, is summed over actions.
+        option : Option, optional
+            Drawn in place of a policy: its inner states, its actions and where it ends.
+        ax : matplotlib.axes.Axes, optional
+
+        Examples
+        --------
+        >>> rooms = fs.domains.four_rooms(6)
+        >>> best = fs.solve(rooms)
+        >>> ax = rooms.plot(best.policy, values=best.bias)
+        """
+        from ..plots._maps import draw
+
+        return draw(self, policy, values, option, ax)
 
     def __repr__(self) -> str:
         low, high = self.reward_range

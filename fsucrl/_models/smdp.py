@@ -126,9 +126,26 @@ class SMDP:
             )
         return chosen
 
-    def plot(self, policy: ArrayLike | None = None, **kwargs: Any) -> Any:
-        """Draw the SMDP, and return the axes."""
-        raise NotImplementedError
+    def plot(
+        self,
+        policy: ArrayLike | None = None,
+        *,
+        values: ArrayLike | None = None,
+        option: Option | int | None = None,
+        ax: Any = None,
+    ) -> Any:
+        """Draw the SMDP as `MDP.plot` does, and return the axes.
+
+        A `policy` is drawn as each chosen option's first move. A map colours the cells by the
+        option's name, and a diagram gives its index. `option` may be an index into `options`.
+
+        Examples
+        --------
+        >>> ax = fs.domains.four_rooms_with_options(6).plot(option=20)
+        """
+        from ..plots._maps import draw
+
+        return draw(self, policy, values, option, ax)
 
     def __repr__(self) -> str:
         return f"SMDP({self.mdp.n_states} states, {len(self.durations)} options)"

@@ -23,7 +23,7 @@ class Map:
     labels: dict[int, str]  # by state; "S" is a start and "G" a goal
     walls: tuple[tuple[float, ...], ...] = ()  # thin ones, (x0, y0, x1, y1) from the top left
     steps: tuple[tuple[int, int], ...] = STEPS  # what each action aims at
-    marks: dict[tuple[int, int], str] = field(default_factory=dict)  # on cells that are no state
+    marks: dict[tuple[int, int], str] = field(default_factory=dict)  # cells that restart at once
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Plane:
     shape: tuple[int, ...]
     extent: tuple[float, ...]  # low and high of each axis drawn
     axis_names: tuple[str, ...]
-    action_names: tuple[str, ...] = ()
+    pushes: tuple[tuple[int, int], ...] = ()  # the arrow, (x, y), that stands for each action
     obstacles: tuple[Floats, ...] = ()  # polygons
     hole: tuple[float, float, float] | None = None  # x, y, radius
     start: tuple[float, float] | None = None
