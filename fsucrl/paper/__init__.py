@@ -1,0 +1,6 @@
+"""The experiments of Fruit et al. (2017, App. F): their settings, and our results."""
+
+from ._results import plot_ratios, ratios, results
+from ._settings import NAMES, Setting, setting
+
+__all__ = ["NAMES", "Setting", "plot_ratios", "ratios", "results", "setting"]
