@@ -1,5 +1,6 @@
 """The exact gain and bias of a policy, and of the best policy."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,10 @@ from numpy.typing import ArrayLike
 from .._checks import Floats, Ints
 from .._models import Model, primitive
 from .._models.tables import Choices, closed_classes, state_graph
-from .linear import Edges, cycles
+from .linear import Edges, cycles, passage
 from .policies import EPSILON, best, drift, improve, lead_to, offered, rounds
+
+SLOWEST = 1e20  # the longest mixing time at which the bias keeps its small differences
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ class Chain:
         self.advantages = choices.rewards.astype(np.longdouble)
         # Each pass solves for what the last left over, unless rounding would swamp that. The
         # advantages take the corrections one by one, so a huge bias does not hide small steps.
-        for _ in range(3 if self.times.max() < 1e20 else 1):
+        for _ in range(3 if self.times.max() <= SLOWEST else 1):
             left = self.advantages[chosen].astype(float)
             gain = self.average(left)
             self.correction = self.total(left - gain * self.durations)
@@ -103,6 +106,15 @@ def evaluate(model: Model, policy: ArrayLike) -> Evaluation:
     return Evaluation(*(_by_state(model, states, x) for x in (chain.gain, chain.centred_bias())))
 
 
+def _best_trap(choices: Choices, chosen: Ints, core: Ints) -> tuple[Ints, float]:
+    """Return where a policy stays, and what it earns, over the best run of about 1e10 decisions."""
+    n = len(chosen)
+    total = passage(Edges.of(choices.transitions[chosen]), np.full(n, 1e-10))
+    rates = total(choices.rewards[chosen]) / total(choices.durations[chosen])
+    first = core[rates[core].argmax()]
+    return np.flatnonzero(total(np.eye(1, n, first)[0], "T") > 10), rates[first]
+
+
 def solve(model: Model) -> Solution:
     """Return the optimal gain, its bias and an optimal policy, by policy iteration.
 
@@ -141,8 +153,18 @@ def solve(model: Model) -> Solution:
     chosen, ties = best(choices, rates), 4 * EPSILON * np.abs(rates).max()
     richest = core[[rates[chosen[core]].argmax()]]
     chosen = lead_to(choices, chosen, richest, rates[chosen[richest[0]]])
+    record = -np.inf
     for _ in rounds():
-        chain = Chain(choices, chosen)
+        chain = None
+        with suppress(ValueError):
+            chain = Chain(choices, chosen)
+        if chain is None or chain.times.max() > SLOWEST:
+            # On the way, a policy can have traps that are all but closed. Treat them as classes.
+            trap, rate = _best_trap(choices, chosen, core)
+            if rate > record:
+                chosen, record = lead_to(choices, chosen, trap, rate), rate
+                continue
+        chain = chain or Chain(choices, chosen)
         if len(chain.classes) > 1:
             gains = chain.gain[chain.hubs]
             top = np.where(in_core[chain.hubs], gains, -np.inf).argmax()

@@ -70,8 +70,10 @@ class MDP:
         self.n_states: int = mask.shape[0]
         self.n_actions: int = mask.shape[1]
         self._payoffs = read_rewards(rewards, self._transitions, self.n_actions)  # by entry
-        pairs, shares = owners(self._transitions.indptr), self._transitions.data * self._payoffs
-        self._rewards = np.bincount(pairs, shares, mask.size).reshape(mask.shape)
+        pairs, base = owners(self._transitions.indptr), np.zeros(mask.size)
+        base[pairs] = self._payoffs  # any one of a pair's payoffs, so that a constant stays exact
+        shares = self._transitions.data * (self._payoffs - base[pairs])
+        self._rewards = (base + np.bincount(pairs, shares, mask.size)).reshape(mask.shape)
         self.reward_range = self._read_range(reward_range)
         self.random_rewards = bool(random_rewards)
         self.state_names = self._read_names(state_names)
