@@ -33,7 +33,7 @@ def _states(place: Any, mdp: MDP, role: str) -> list[int]:
                     f"{role} is the cell {place}, a wall or off the map; give the (row, column) "
                     "of a floor cell, counted from 0"
                 )
-            return [layout.cells[place]]
+            return [int(layout.cells[place])]
         if isinstance(place, str) and len(place) == 1:
             if marked := [s for s, letter in layout.labels.items() if letter == place.upper()]:
                 return marked

@@ -4,9 +4,8 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib import patheffects
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch, Polygon, Rectangle
 
@@ -17,9 +16,9 @@ from ._diagram import diagram
 from ._style import INK, PALETTE
 
 _FLOOR, _WALL, _LINE, _INNER = "#f6f8fa", "#3d4651", "#d5dbe1", "#cde4f4"
-_FILLS = {"S": "#b5e3d2", "G": "#ffd470", "H": "#aab4bf"}
+_FILLS, _NAMED, _HOLE = {"S": "#b5e3d2", "G": "#ffd470"}, "#e6d5ee", "#aab4bf"
 _HUES = (*PALETTE, "#7b52ab", "#8c6d31", "#57606a", "#b5bd00", "#a50f15", "#00a0a8")
-_HEAT = "YlGnBu"
+_HEAT = ListedColormap(plt.colormaps["YlGnBu"](np.linspace(0, 0.86, 256)))  # lighter than a wall
 _MAX_DIAGRAM = 30
 
 
@@ -74,18 +73,24 @@ def _footprint(mdp: MDP, option: Option) -> tuple[Ints, Floats]:
 
 
 def _graph(mdp: MDP, actions: Ints, values: Any, chosen: Any, ends: Any, ax: Axes | None) -> Axes:
-    if mdp.n_states > _MAX_DIAGRAM:
+    n = mdp.n_states
+    if n > _MAX_DIAGRAM and mdp._layout:  # a long row
+        return _line(Plane((n,), (-0.5, n - 0.5), ("state",)), actions, values, ax)
+    if n > _MAX_DIAGRAM:
         raise ValueError(
-            f"the model has {mdp.n_states:,} states and no map, and a diagram holds {_MAX_DIAGRAM} "
+            f"the model has {n:,} states and no map, and a diagram holds {_MAX_DIAGRAM} "
             "at most; plot a smaller model, or give its values to Matplotlib's plt.plot"
         )
-    names = list(mdp.state_names or map(str, range(mdp.n_states)))
-    for s in range(mdp.n_states):
-        names[s] += "" if values is None else f"\n{values[s]:.3g}"
+    names = list(mdp.state_names or map(str, range(n)))
+    for s in range(n):
+        if values is not None:
+            names[s] += f"\n{values[s]:{'.2f' if 0.1 < abs(values).max() < 10 else '.3g'}}"
         names[s] += "" if ends is None or np.isnan(ends[s]) else f"\nβ={ends[s]:.2g}"
         names[s] += "" if chosen is None or chosen[s] < 0 else f"\no={chosen[s]}"
     layout = mdp._layout or Graph(tuple(f"action {a}" for a in range(mdp.n_actions)))
-    return diagram(
+    if ax is None and mdp._layout and n > 8:
+        ax = plt.subplots(figsize=(1.1 * n, 2.1), layout="constrained")[1]
+    ax = diagram(
         mdp,
         state_names=names,
         action_names=layout.action_names,
@@ -94,6 +99,9 @@ def _graph(mdp: MDP, actions: Ints, values: Any, chosen: Any, ends: Any, ax: Axe
         highlight=np.flatnonzero(mdp.start if ends is None else actions >= 0).tolist(),
         ax=ax,
     )
+    if mdp.n_actions == 1 and (legend := ax.get_legend()):
+        legend.remove()
+    return ax
 
 
 def _heat(ax: Axes, table: Floats, **placing: Any) -> np.ndarray:
@@ -101,14 +109,14 @@ def _heat(ax: Axes, table: Floats, **placing: Any) -> np.ndarray:
     image = ax.imshow(table, cmap=_HEAT, interpolation="nearest", **placing)
     bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.045, 1)))
     bar.ax.spines["outline"].set_visible(False)
-    return np.ma.filled(image.norm(np.ma.masked_invalid(table)), 0) > 0.55
+    return np.ma.filled(image.norm(np.ma.masked_invalid(table)), 0) > 0.64
 
 
 def _arrows(ax: Axes, x: Any, y: Any, u: Any, v: Any, colors: Any, cell: float) -> None:
     """Draw arrows centred on (x, y). A unit of (u, v) is most of a cell of the given width."""
-    head = {"headwidth": 4.2, "headlength": 4.2, "headaxislength": 3.7, "minlength": 1.6}
-    size = {"units": "x", "scale_units": "x", "scale": 1 / (0.58 * cell), "width": 0.058 * cell}
-    ax.quiver(x, y, u, v, color=colors, pivot="middle", zorder=3, **head, **size)
+    shape: dict[str, Any] = {"units": "x", "scale_units": "x", "scale": 1 / (0.58 * cell)}
+    shape.update(width=0.058 * cell, headwidth=4.2, headlength=4.2, headaxislength=3.7)
+    ax.quiver(x, y, u, v, color=colors, pivot="middle", minlength=1.6, zorder=3, **shape)
 
 
 def _map(
@@ -116,18 +124,18 @@ def _map(
 ) -> Axes:
     cells, keys = layout.cells, list[Any]()
     (height, width), (rows, columns) = cells.shape, np.nonzero(cells >= 0)
-    x, y = columns + 0.5, rows + 0.5
+    x, y = np.array([columns, rows], float) + 0.5
     if ax is None:
         inches = min(0.5, 4.2 / height, 5.6 / width)
-        beside = 0.9 * (values is not None) + 1.6 * (names is not None or option is not None)
-        size = inches * width + 0.2 + beside, max(inches * height, 1.1 * (beside > 0)) + 0.25
-        ax = plt.subplots(figsize=size, layout="constrained")[1]
-    box = ax.get_position().size * ax.figure.bbox.size / ax.figure.dpi
-    points = min(72 * min(box / (width, height)), 36)  # about a cell's side
+        bar, key = values is not None, names is not None or option is not None
+        size = max(inches * width, 3.4 * key) + 0.2 + bar, max(inches * height, bar) + 0.2 + key / 2
+        ax = plt.subplots(figsize=size, layout="compressed")[1]
+    box = 72 * np.multiply(ax.get_position().size, ax.figure.bbox.size) / ax.figure.dpi
+    points = min(box[0] / width, box[1] / height, 36)  # about a cell's side
 
     fills = np.tile(to_rgba(_FLOOR), (len(x), 1))
     for state, letter in layout.labels.items():
-        fills[state] = to_rgba(_FILLS.get(letter, "#e6d5ee"))
+        fills[state] = to_rgba(_FILLS.get(letter, _NAMED))
     colors = np.tile(to_rgba(INK), (len(x), 1))
     goals = [state for state, letter in layout.labels.items() if letter == "G"]
     acting = (actions >= 0) & ~np.isin(np.arange(len(x)), goals)  # a goal's action is no move
@@ -145,20 +153,20 @@ def _map(
     picture = np.tile(to_rgba(_WALL), (height, width, 1))
     picture[rows, columns] = fills
     for place, letter in layout.marks.items():
-        picture[place] = to_rgba(_FILLS[letter])
+        picture[place] = to_rgba(_FILLS.get(letter, _HOLE))
     extent = (0, width, height, 0)
     ax.imshow(picture, extent=extent, interpolation="nearest")
-    dark = np.zeros(cells.shape, bool)
     if values is not None:
         dark = _heat(ax, np.where(cells >= 0, values[cells], np.nan), extent=extent)
         colors[dark[rows, columns] & (names is None)] = 1
     if points > 5:
         rule: dict[str, Any] = {"color": _LINE, "lw": 0.6, "alpha": 1 if values is None else 0.3}
         for down, right in (0, 1), (1, 0):  # between two cells that are not both walls
-            i, j = np.nonzero((cells >= 0) & (np.roll(cells, (down, right), (0, 1)) >= 0))
-            (ax.hlines(i, j, j + 1, **rule) if down else ax.vlines(j, i, i + 1, **rule))
+            ys, xs = np.nonzero((cells >= 0) & (np.roll(cells, (down, right), (0, 1)) >= 0))
+            (ax.hlines(ys, xs, xs + 1, **rule) if down else ax.vlines(xs, ys, ys + 1, **rule))
     solid: dict[str, Any] = {"color": _WALL, "lw": np.clip(points / 8, 1.5, 3.5), "zorder": 2.2}
     for x0, y0, x1, y1 in layout.walls:
+        ax.plot([x0, x1], [y0, y1], c="white", lw=solid["lw"] + 1.6, solid_capstyle="butt")
         ax.plot([x0, x1], [y0, y1], solid_capstyle="butt", **solid)
     ax.add_patch(Rectangle((0, 0), width, height, fill=False, clip_on=False, **solid))
     if acting.any():
@@ -167,13 +175,16 @@ def _map(
     letters = {(rows[s], columns[s]): letter for s, letter in layout.labels.items()}
     for (i, j), letter in (letters | layout.marks).items():
         aside = cells[i, j] >= 0 and acting[cells[i, j]]  # leave the middle to the arrow
-        at, scale = (0.2, 0.33) if aside else (0.5, 0.55)
+        at, scale = (0.17, 0.3) if aside else (0.5, 0.52)
         font: dict[str, Any] = {"size": max(scale * points, 5), "weight": "bold", "zorder": 4}
-        color = "white" if dark[i, j] else INK
-        ax.text(j + at, i + at + 0.03, letter, ha="center", va="center", color=color, **font)
+        if aside or (values is not None and cells[i, j] >= 0):
+            badge = {"fc": _FILLS.get(letter, _NAMED), "ec": INK, "lw": 0.5}
+            font["bbox"] = {"boxstyle": "circle,pad=0.15", **badge}
+        ax.text(j + at, i + at, letter, ha="center", va="center_baseline", color=INK, **font)
     if keys:
-        anchor = (1.02 if values is None else 1.28, 0.5)
-        ax.legend(handles=keys, loc="center left", bbox_to_anchor=anchor, frameon=False)
+        tight: dict[str, Any] = {"handlelength": 1, "handletextpad": 0.5, "columnspacing": 1.2}
+        tight.update(ncols=max(int(box[0] / 64), 1), borderaxespad=0.3, frameon=False)
+        ax.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), **tight)
     ax.set(xlim=(0, width), ylim=(height, 0))
     ax.set_axis_off()
     return ax
@@ -199,7 +210,7 @@ def _termination(
 
 def _line(layout: Plane, actions: Ints, values: Any, ax: Axes | None) -> Axes:
     if values is None and actions.max() < 0:
-        raise ValueError("this model has no picture of its own; give a policy or values to draw")
+        raise ValueError("this model has too many arrows for a diagram; give a policy or values")
     ax = ax or plt.subplots(figsize=(5.6, 3), layout="constrained")[1]
     ax.set(xlabel=layout.axis_names[0], xlim=layout.extent)
     ax.locator_params(axis="x", integer=True)
@@ -220,7 +231,8 @@ def _plane(mdp: MDP, actions: Ints, values: Any, ax: Axes | None) -> Axes:
     if len(layout.shape) == 1:
         return _line(layout, actions, values, ax)
     (nx, ny), (left, right, bottom, top) = layout.shape[:2], layout.extent
-    ax = ax or plt.subplots(figsize=(4.9 if nx == ny else 5.8, 3.9), layout="constrained")[1]
+    size = 3.3 * nx / ny + 0.8 + 0.8 * (values is not None), 3.9
+    ax = ax or plt.subplots(figsize=size, layout="compressed")[1]
     x, y = (np.indices((nx, ny)) + 0.5) / np.reshape([nx, ny], (2, 1, 1))
     x, y, cell = left + x * (right - left), bottom + y * (top - bottom), (right - left) / nx
     dark = np.zeros((nx, ny), bool)
@@ -236,7 +248,8 @@ def _plane(mdp: MDP, actions: Ints, values: Any, ax: Axes | None) -> Axes:
         onward = moves @ (mdp.start == 0)
         drift = moves @ (places * (mdp.start == 0)[:, None])
         drift -= onward[:, None] * places.repeat(mdp.n_actions, axis=0)
-        _arrows(ax, x, y, *(0.6 * drift.reshape(nx * ny, -1, 2).mean(axis=1).T), PALETTE[0], cell)
+        u, v = 0.6 * drift.reshape(nx * ny, -1, 2).mean(axis=1).T
+        _arrows(ax, x, y, u, v, PALETTE[0], cell)
     for polygon in layout.obstacles:
         ax.add_patch(Polygon(polygon, fc=_WALL, ec="white", lw=0.8, zorder=4))
     font: dict[str, Any] = {"ha": "center", "va": "center_baseline", "weight": "bold", "zorder": 6}
@@ -244,8 +257,8 @@ def _plane(mdp: MDP, actions: Ints, values: Any, ax: Axes | None) -> Axes:
         ax.add_patch(Circle(layout.hole[:2], layout.hole[2], fc=_FILLS["G"], ec=INK, zorder=5))
         ax.text(*layout.hole[:2], "G", **font)
     else:  # the goal is the right edge
-        outline = [patheffects.withStroke(linewidth=6.5, foreground=INK)]
-        ax.plot([right] * 2, [0, top], c=_FILLS["G"], lw=5, clip_on=False, path_effects=outline)
+        ax.add_patch(Rectangle((right, 0), -0.6 * cell, top, fc=_FILLS["G"], ec=INK, zorder=3.5))
+        ax.text(right - 0.3 * cell, top / 2, "G", **font)
     if layout.start:
         ax.plot(*layout.start, "o", ms=17, mfc=_FILLS["S"], mec=INK, zorder=5)
         ax.text(*layout.start, "S", **font)
