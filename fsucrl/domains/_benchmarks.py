@@ -13,7 +13,7 @@ from ._layouts import Plane
 # No cell of the table has open space on both sides of an obstacle, so none leaks through.
 _OBSTACLES = (
     np.array([(0, 0.60), (0.36, 0.56), (0.52, 0.68), (0.40, 0.79), (0, 0.76)]),
-    np.array([(0.70, 0.63), (0.86, 0.76), (0.80, 1), (0.64, 1)]),
+    np.array([(0.71, 0.62), (0.86, 0.76), (0.80, 1), (0.64, 1)]),
     np.array([(0.44, 0.32), (0.60, 0.22), (1, 0.27), (1, 0.43), (0.62, 0.46)]),
     np.array([(0.12, 0.17), (0.31, 0.20), (0.27, 0.41), (0.10, 0.37)]),
 )
