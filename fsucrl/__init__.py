@@ -18,17 +18,30 @@ from ._analysis import (
     solve_discounted,
     stationary_distribution,
 )
+from ._experiments import Comparison, compare, load
 from ._gymnasium import from_gymnasium, to_gymnasium
+from ._learners import FSUCRL, SUCRL, UCRL, PriorKnowledge, prior_knowledge
 from ._models import MDP, SMDP, Option, primitive_options
+from ._protocol import Counts, Problem
+from ._run import Result, run
 from ._version import __version__
 from .domains._subgoals import subgoal_options
 
 __all__ = [
+    "FSUCRL",
     "MDP",
     "SMDP",
+    "SUCRL",
+    "UCRL",
+    "Comparison",
+    "Counts",
     "Option",
+    "PriorKnowledge",
+    "Problem",
+    "Result",
     "__version__",
     "absorbing_chain",
+    "compare",
     "condition_numbers",
     "diameter",
     "distribution_norm",
@@ -37,9 +50,12 @@ __all__ = [
     "from_gymnasium",
     "hardness",
     "irreducible_chain",
+    "load",
     "option_report",
     "primitive_options",
+    "prior_knowledge",
     "pseudo_diameter",
+    "run",
     "solve",
     "solve_discounted",
     "stationary_distribution",

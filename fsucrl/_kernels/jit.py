@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event, types
+from numba.core import event
+from numba.core.types import BaseNamedTuple
 from numba.extending import overload_method, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,19 +41,20 @@ def inline(function: F) -> F:
     return register_jitable(forceinline=True, **_LEAN)(function)
 
 
+def summing(function: F) -> F:
+    """Like `inline`, with leave to reorder sums, so that they use vector instructions."""
+    return register_jitable(forceinline=True, fastmath={"reassoc", "contract"}, **_LEAN)(function)
+
+
 def method(interface: Callable[..., Any]) -> None:
     """Let kernels call the method of this name and signature on any named tuple that has one.
 
-    The class picks the code at compile time, so a kernel is written once for all confidence
-    sets, and is compiled only for those in use.
+    `interface` runs at compile time, on the arguments' types, and returns the class's code. So a
+    kernel is written once for all confidence sets, and is compiled only for those in use.
     """
-
-    def choose(self: Any, *args: Any) -> Any:
-        return getattr(self.instance_class, interface.__name__, None)
-
     options = {"forceinline": True, **_LEAN}
-    overload_method(types.BaseNamedTuple, interface.__name__, strict=False, jit_options=options)(
-        choose
+    overload_method(BaseNamedTuple, interface.__name__, strict=False, jit_options=options)(
+        interface
     )
 
 

@@ -1,0 +1,163 @@
+"""When to leap, from where and how far. These choices set the speed, and never the law."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .._checks import Bools, Ints
+from .batch import ACCEPTED, TOO_COSTLY, UNREAD, WORK, Stacks, batch, keep_unread, replay
+from .jit import helper, kernel
+from .walk import ENDLESS, EPISODE_OVER, HERE, PAUSED, REMAINING, TIME_UP, Graph, Walk, step
+
+# Places in `Survey.notes`. The last two are totals, for tests and benchmarks.
+ANCHOR, REACHED, STEPS, PRICE, CEILING, SPENT, BATCHES, REWINDS = range(8)
+NEW_EPISODE, NO_ANCHOR = -2, -1
+_MARGIN = 3.0  # a batch aims this many standard errors short of the nearest budget
+_MOST_WORK = 30_000_000  # of one batch, so that an interrupt is heard in time
+
+
+class Survey(NamedTuple):
+    """What the walk has shown of the policy's chain since a mark, and the order of service."""
+
+    end_indptr: Ints  # the states in which each choice can end...
+    end_states: Ints
+    likely: Bools  # ...and whether much of its flow goes there
+    decisions: Ints  # each state's count at the mark
+    left: Ints  # the budgets at the mark
+    order: Ints
+    scratch: Ints  # three rows, by state
+    notes: Ints
+
+
+@helper
+def _decisions(graph: Graph, walk: Walk, state: int) -> int:
+    if walk.chosen[state] < 0:
+        return 0
+    node, total = graph.offsets[walk.chosen[state]], 0
+    for edge in range(graph.indptr[node], graph.indptr[node + 1]):
+        total += walk.tally[edge]
+    return total
+
+
+@helper
+def _mark(graph: Graph, walk: Walk, survey: Survey) -> None:
+    """Forget the rates seen so far."""
+    for state in range(len(walk.chosen)):
+        survey.decisions[state] = _decisions(graph, walk, state)
+    for budget in range(len(walk.left)):
+        survey.left[budget] = walk.left[budget]
+    survey.notes[ANCHOR], survey.notes[STEPS] = NO_ANCHOR, 0
+
+
+@helper
+def _arrange(walk: Walk, survey: Survey, anchor: int) -> int:
+    """Order the states upstream first, so that tokens merge before they move; count them.
+
+    The order is the anchor, then the reverse of a depth-first postorder along likely moves.
+    """
+    order, path, cursor = survey.order, survey.scratch[0], survey.scratch[1]
+    size = 0
+    for state in range(len(walk.chosen)):
+        cursor[state] = -1 if walk.chosen[state] >= 0 and state != anchor else ENDLESS
+        size += walk.chosen[state] >= 0
+    order[0], place = anchor, size
+    for root in range(len(walk.chosen)):
+        path[0], depth = root, int(cursor[root] < 0)
+        while depth:
+            state = path[depth - 1]
+            entry = max(cursor[state], survey.end_indptr[walk.chosen[state]])
+            cursor[state] = entry + 1
+            if entry == survey.end_indptr[walk.chosen[state] + 1]:
+                depth, place = depth - 1, place - 1
+                order[place] = state
+            elif survey.likely[entry] and cursor[survey.end_states[entry]] < 0:
+                path[depth] = survey.end_states[entry]
+                depth += 1
+    return size
+
+
+@helper
+def _choose_anchor(graph: Graph, walk: Walk, survey: Survey) -> None:
+    best, most = NO_ANCHOR, 0
+    for state in range(len(walk.chosen)):
+        visits = _decisions(graph, walk, state) - survey.decisions[state]
+        if visits > most:
+            best, most = state, visits
+    if best != survey.notes[ANCHOR]:
+        survey.notes[ANCHOR], survey.notes[REACHED] = best, 0
+
+
+@helper
+def _safe_steps(walk: Walk, survey: Survey, margin: float) -> float:
+    """Guess, from the rates since the mark, how many steps fit before a budget runs out."""
+    times = math.inf
+    for budget in range(len(walk.left) - 1):
+        left, used = walk.left[budget], survey.left[budget] - walk.left[budget]
+        if used:
+            times = min(times, left / used / (1 + margin * math.sqrt(1 / (left + 1) + 1 / used)))
+    return times * survey.notes[STEPS]
+
+
+@kernel
+def leap(graph: Graph, walk: Walk, stacks: Stacks, survey: Survey, eager: bool, quota: int) -> int:
+    """Go on until the time or a budget is spent, or pause after `quota` units of work.
+
+    A batch is tried when it should save more steps than its price. `eager` sets that price at
+    next to nothing.
+    """
+    notes, clock, meter = survey.notes, walk.clock, stacks.meter
+    edges = 0
+    for choice in walk.chosen:
+        if choice >= 0:
+            edges += graph.indptr[graph.offsets[choice + 1]] - graph.indptr[graph.offsets[choice]]
+    if notes[ANCHOR] == NEW_EPISODE:
+        _mark(graph, walk, survey)
+        notes[PRICE], notes[CEILING], notes[SPENT] = edges * (1 if eager else 30), ENDLESS, 0
+    margin, pause, status = 0.5 if eager and edges < 30 else _MARGIN, meter[WORK] + quota, PAUSED
+
+    while status == PAUSED and meter[WORK] < pause:
+        anchor, before, work, size = notes[ANCHOR], clock[REMAINING], meter[WORK], 0
+        home = len(graph.indptr) - 1 + anchor
+        if anchor >= 0:
+            laps = _decisions(graph, walk, anchor) - survey.decisions[anchor]
+            lap = notes[STEPS] / laps
+            fit = before / (1 + margin * math.sqrt(1 / laps + lap / before))
+            size = int(min(min(fit, _safe_steps(walk, survey, margin)) / lap, notes[CEILING] // 2))
+            size = size if size * lap > notes[PRICE] else 0
+
+        if size and clock[HERE] == home:
+            if not notes[REACHED]:
+                notes[REACHED] = _arrange(walk, survey, anchor)
+            cap = min(_MOST_WORK, max(600 * edges, notes[SPENT] // 4))
+            outcome = batch(graph, walk, stacks, survey.order[: notes[REACHED]], size, cap)
+            notes[BATCHES if outcome == ACCEPTED else REWINDS] += 1
+            notes[CEILING] = notes[CEILING] - size if outcome == ACCEPTED else size
+            cost = meter[WORK] - work
+            if not eager and (outcome == TOO_COSTLY or cost > before - clock[REMAINING] > 0):
+                notes[PRICE] = min(_MOST_WORK, max(notes[PRICE], cost))
+            notes[STEPS] += before - clock[REMAINING]
+        else:
+            steps = min(before, notes[PRICE])
+            if size or meter[UNREAD]:
+                taken = replay(graph, walk, stacks, steps, home if size else -1)
+            else:
+                taken = step(graph, walk, steps)
+            meter[WORK] += taken
+            notes[STEPS] += taken
+            if not size:
+                status = EPISODE_OVER if taken < steps else PAUSED
+                notes[CEILING] = (
+                    min(ENDLESS, 2 * notes[CEILING] + 2) if notes[CEILING] < 2**60 else ENDLESS
+                )
+                _choose_anchor(graph, walk, survey)
+            elif clock[HERE] != home:  # the anchor may be transient
+                _mark(graph, walk, survey)
+        notes[SPENT] += meter[WORK] - work
+        if clock[REMAINING] == 0:
+            status = TIME_UP
+
+    if status != PAUSED:
+        keep_unread(graph, walk, stacks, np.bool_(False))
+        notes[CEILING] = ENDLESS
+    return status

@@ -1,0 +1,175 @@
+"""Extended value iteration: one outer loop, and three ways to value a choice.
+
+A choice's worth depends on the outer values u through one number, its advantage
+x = max b·u - u(s). The worth never falls as x rises, and rises no faster than x. So an old
+worth bounds the new one, and a choice that cannot win is not looked at.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from .._checks import Floats, Ints
+from .jit import kernel, method
+
+TIE = 1e-9
+# Places in `Sweep.status`.
+SWEEPS, SPAN, GAIN, INNER_TOLERANCE, WORK, INNER_SWEEPS = range(6)
+# What stopped a call.
+CONVERGED, PAUSED, INNER_LIMIT = range(3)
+
+
+@method
+def worth(self: Any, choice: int, advantage: float, bar: float, status: Floats) -> Any:
+    """Return a choice's optimistic reward a step, or any upper bound on it that is below `bar`.
+
+    NaN asks for a pause, and infinity reports that an inner loop has reached its limit.
+    """
+    return self.instance_class.worth
+
+
+class Ratio(NamedTuple):
+    """Eq. 3: total reward plus advantage, over the most favourable duration."""
+
+    reward: Floats
+    shortest: Floats
+    longest: Floats
+
+    def worth(self, choice: int, advantage: float, bar: float, status: Floats) -> float:
+        total = self.reward[choice] + advantage
+        return total / (self.shortest[choice] if total > 0 else self.longest[choice])
+
+
+class Explicit(NamedTuple):
+    """Eqs. 7 and 8: the best stationary law in an L1 ball."""
+
+    offsets: Ints
+    start_reward: Floats  # by choice
+    best_inner: Floats  # by choice: the largest reward after the start
+    zeta: Floats  # by node
+    laws: Any  # a row for each choice
+
+    def worth(self, choice: int, advantage: float, bar: float, status: Floats) -> float:
+        first = self.offsets[choice]
+        self.zeta[first] = self.start_reward[choice] + advantage
+        status[WORK] -= self.offsets[choice + 1] - first
+        return self.laws.maximum(choice, self.zeta, max(self.zeta[first], self.best_inner[choice]))
+
+
+class Nested(NamedTuple):
+    """Eqs. 9 to 12: the optimistic gain of the option's chain, by an inner iteration."""
+
+    offsets: Ints
+    reward: Floats  # by node
+    chains: Any  # a row for each node
+    members: Ints
+    values: Floats  # w, carried from one solve to the next
+    increments: Floats
+    last: Floats  # by choice: the last advantage, the upper bound found, sweeps since a solve
+    damping: float
+    limit: int
+
+    def worth(self, choice: int, advantage: float, bar: float, status: Floats) -> float:
+        first, stop, last = self.offsets[choice], self.offsets[choice + 1], self.last[choice]
+        bound = last[1] + max(advantage - last[0], 0.0)
+        if bound < bar:
+            return bound
+        while status[WORK] > 0:
+            prepared = self.chains.prepare(self.values, self.members, first, stop)
+            low, high = math.inf, -math.inf
+            for node in range(first, stop):
+                step = self.chains.maximum(node, self.values, prepared) - self.values[node]
+                step += self.reward[node] + (advantage if node == first else 0.0)
+                self.increments[node], low, high = step, min(low, step), max(high, step)
+            for node in range(first, stop):
+                self.values[node] += self.damping * (self.increments[node] - self.increments[first])
+            status[WORK] -= 3 * (stop - first)
+            status[INNER_SWEEPS] += 1
+            if high < bar or high - low <= status[INNER_TOLERANCE]:
+                last[0], last[1], last[2] = advantage, high, 0
+                return high if high < bar else (low + high) / 2
+            last[2] += 1
+            if last[2] >= self.limit:
+                return math.inf
+        return math.nan
+
+
+class Sweep(NamedTuple):
+    """The outer iteration's arrays."""
+
+    states: Ints  # those to plan for
+    offsets: Ints  # state s offers choices[offsets[s]:offsets[s + 1]]
+    choices: Ints
+    members: Ints  # the states to which optimism may move mass, and which must converge
+    values: Floats
+    increments: Floats  # Lu - u
+    best: Ints  # the greedy choice in each state
+    worths: Floats  # by choice
+    ceilings: Floats  # by choice: an upper bound on its worth in the next sweep
+    status: Floats
+
+
+@kernel
+def iterate(
+    sweep: Sweep,
+    form: Any,
+    sets: Any,
+    tolerance: float,
+    inexact: bool,
+    damping: float,
+    until: int,
+    luck: Floats,
+) -> int:
+    """Sweep until the span is small enough, the work runs out or `until` sweeps are done.
+
+    Ties are broken by `luck`, a number in [0, 1) for each state.
+    """
+    values, increments, status = sweep.values, sweep.increments, sweep.status
+    while status[SWEEPS] < until and status[WORK] > 0:
+        slack = 0.0
+        if inexact:  # ε_j sums to less than 1, and is no finer than this sweep needs
+            slack = min(0.2 / (status[SWEEPS] + 1) ** 1.25, max(tolerance / 4, status[SPAN] / 2))
+        status[INNER_TOLERANCE] = slack
+        prepared = sets.prepare(values, sweep.members, 0, len(sweep.members))
+        rise = -math.inf
+        for state in sweep.states:
+            top, leader = -math.inf, sweep.best[state]
+            for place in range(sweep.offsets[state] - 1, sweep.offsets[state + 1]):
+                first = place < sweep.offsets[state]  # the last winner goes first, to set the bar
+                choice = leader if first else sweep.choices[place]
+                if choice == leader and not first:
+                    continue
+                if sweep.ceilings[choice] < top - TIE:
+                    sweep.worths[choice] = -math.inf
+                    continue
+                advantage = sets.maximum(choice, values, prepared) - values[state]
+                value = form.worth(choice, advantage, top - TIE, status)
+                if not value < math.inf:
+                    return INNER_LIMIT if value == math.inf else PAUSED
+                sweep.worths[choice], sweep.ceilings[choice] = value, value + slack / 2
+                if value > top:
+                    top, sweep.best[state] = value, choice
+            increments[state], rise = top, max(rise, top)
+
+        low, high = math.inf, -math.inf
+        for state in sweep.members:
+            low, high = min(low, increments[state]), max(high, increments[state])
+        status[SWEEPS] += 1
+        status[SPAN], status[GAIN] = high - low, (low + high) / 2
+        status[WORK] -= len(sets.states) + len(sweep.choices)
+        if high - low + 1.5 * slack <= tolerance:
+            for state in sweep.states:
+                ties, bar = 0, increments[state] - TIE
+                for place in range(sweep.offsets[state], sweep.offsets[state + 1]):
+                    ties += sweep.worths[sweep.choices[place]] >= bar
+                ties = int(luck[state] * ties)
+                for place in range(sweep.offsets[state], sweep.offsets[state + 1]):
+                    if ties >= 0 and sweep.worths[sweep.choices[place]] >= bar:
+                        sweep.best[state], ties = sweep.choices[place], ties - 1
+            return CONVERGED
+
+        level = increments[sweep.states[0]]
+        for state in sweep.states:
+            values[state] += damping * (increments[state] - level)
+            for place in range(sweep.offsets[state], sweep.offsets[state + 1]):
+                sweep.ceilings[sweep.choices[place]] += damping * (rise - increments[state])
+    return PAUSED

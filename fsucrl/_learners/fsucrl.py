@@ -1,0 +1,87 @@
+"""Optimism with options as irreducible chains, which needs no prior knowledge."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from .._checks import Ints, number, one_of
+from .._protocol import Counts, Planner, Problem
+from ..confidence._sets import BOUNDS, OPTION_BOUNDS, Evidence, Rows
+from ..planning._forms import InnerStates
+from .optimist import Optimist, check_kind, check_settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class FSUCRL:
+    """The parameter-free learner of Fig. 2. Options that share a pair share its samples.
+
+    Parameters
+    ----------
+    version : {1, 2}
+        1 plans with a ball around each option's stationary law (`planning.explicit_evi`), and 2
+        by nested iteration (`planning.nested_evi`), which is never looser.
+    bound : {"hoeffding", "bernstein"}
+        The confidence set for end states and for the rows of the options' chains.
+    alpha_p, alpha_mc, alpha_r : float
+        They multiply the radii of end states, chain rows and rewards, as in `UCRL`.
+    delta : float, optional
+        As in `UCRL`.
+    kappa : float, optional
+        Version 1 only: use this in place of every estimated condition number.
+
+    Examples
+    --------
+    >>> smdp = fs.domains.grid_with_options(size=4, max_duration=2)
+    >>> result = fs.run(fs.FSUCRL(alpha_p=0.02, alpha_mc=0.02), smdp, 1e6)
+    >>> bool(result.regret[-1] < 0.1 * result.gain * 1e6)
+    True
+    """
+
+    version: int = 2
+    bound: str = "hoeffding"
+    alpha_p: float = 1.0
+    alpha_mc: float = 1.0
+    alpha_r: float = 1.0
+    delta: float | None = None
+    kappa: float | None = None
+    episode_rule: ClassVar[str] = "pairs"
+
+    def __post_init__(self) -> None:
+        check_settings(self, OPTION_BOUNDS)
+        one_of("version", self.version, (1, 2))
+        if self.kappa is not None:
+            number("kappa", self.kappa, ends="(]")
+            if self.version == 2:
+                raise ValueError(
+                    "version 2 uses no condition number; drop kappa, or pass version=1"
+                )
+
+    def start(self, problem: Problem, rng: np.random.Generator) -> Planner:
+        """Return the planner for one run."""
+        check_kind(self, problem, options=True)
+        return _Planner(self, problem, rng)
+
+
+class _Planner(Optimist):
+    inner: InnerStates | None = None
+
+    def plan(self, counts: Counts) -> Ints:
+        learner, problem, visits = self.learner, self.problem, counts.visits.ravel()
+        if self.notice_transients(counts) or self.inner is None:
+            planned = self.iteration.sweep.states
+            self.inner = InnerStates(problem.options, planned, problem.n_states, problem.n_actions)
+        inner = self.inner
+        rows, sizes = (
+            inner.chains(Rows.of(counts.transitions, visits)),
+            (inner.sizes, len(inner.pairs)),
+        )
+        seen = Evidence(
+            rows, visits[inner.pairs], *sizes, self.pair_clock(counts), learner.alpha_mc
+        )
+        rewards, chains = self.optimistic_rewards(counts)[inner.pairs], BOUNDS[learner.bound](seen)
+        if learner.version == 1:
+            return self.greedy(
+                counts, inner.explicit(rewards, chains, learner.kappa), self.end_sets(counts)
+            )
+        return self.greedy(counts, inner.nested(rewards, chains), self.end_sets(counts))

@@ -1,0 +1,84 @@
+"""What the optimistic learners share: their clock, their warm start and their tie-breaking."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from .._checks import Ints, number, one_of
+from .._protocol import Counts, Problem
+from ..confidence._radii import Clock
+from ..confidence._sets import BOUNDS, Evidence, Rows
+from ..planning._engine import Iteration
+
+
+def check_settings(learner: Any, bounds: Collection[str]) -> None:
+    """Check the bound, the confidence level and every shrinking coefficient."""
+    one_of("bound", learner.bound, bounds)
+    if learner.delta is not None:
+        number("delta", learner.delta, 0, 1, ends="()")
+    for name, value in vars(learner).items():
+        if name.startswith("alpha_"):
+            number(name, value)
+
+
+def check_kind(learner: object, problem: Problem, *, options: bool) -> None:
+    """Refuse an MDP where an SMDP is needed, and the reverse."""
+    name = type(learner).__name__
+    if options and not problem.options:
+        raise ValueError(f"{name} learns with options and was given an MDP; give it an fs.SMDP")
+    if problem.options and not options:
+        raise ValueError(
+            f"{name} learns with primitive actions and was given an SMDP; give it smdp.mdp, or "
+            "use fs.FSUCRL to learn with the options"
+        )
+
+
+class Optimist:
+    """The planning side of a learner. A subclass adds `plan`."""
+
+    def __init__(self, learner: Any, problem: Problem, rng: np.random.Generator) -> None:
+        self.learner, self.problem, self.rng = learner, problem, rng
+        pairs = np.where(problem.available, np.arange(problem.n_states)[:, None], -1).ravel()
+        starts = problem.option_starts if problem.options else pairs
+        self.iteration = Iteration(starts, problem.decision_states, problem.n_states)
+        self.most_actions = int(problem.available.sum(axis=1).max())
+        self.gain = np.nan
+
+    def _clock(self, counts: Counts, time: int, n_states: int, n_actions: int) -> Clock:
+        delta = self.learner.delta or (counts.decisions + 1) ** -0.5
+        return Clock(time + 1, delta, n_states, n_actions)
+
+    def pair_clock(self, counts: Counts) -> Clock:
+        return self._clock(counts, counts.steps, self.problem.n_states, self.most_actions)
+
+    def option_clock(self, counts: Counts) -> Clock:
+        sizes = len(self.problem.decision_states), self.iteration.most_choices
+        return self._clock(counts, counts.decisions, *sizes)
+
+    def optimistic_rewards(self, counts: Counts) -> Any:
+        """Eq. 6a, by pair. An untried pair may pay the most, whatever the coefficient."""
+        visits = counts.visits.ravel()
+        bonus = self.learner.alpha_r * self.pair_clock(counts).mean(visits)
+        return np.where(visits, np.minimum(counts.rewards.ravel() + bonus, 1), 1.0)
+
+    def notice_transients(self, counts: Counts) -> bool:
+        """Plan for any transient state in which a decision was made; say whether one is new."""
+        return self.iteration.include(self.problem.option_starts[counts.option_visits > 0])
+
+    def end_sets(self, counts: Counts) -> Any:
+        """Eq. 6b: where each option may end."""
+        visits, clock = counts.option_visits, self.option_clock(counts)
+        rows, sizes = (
+            Rows.of(counts.option_transitions, visits),
+            (clock.n_states, self.problem.n_states),
+        )
+        return BOUNDS[self.learner.bound](
+            Evidence(rows, visits, *sizes, clock, self.learner.alpha_p)
+        )
+
+    def greedy(self, counts: Counts, form: Any, sets: Any) -> Ints:
+        """Solve the optimistic model to within 1/√decisions, and return each state's choice."""
+        luck = self.rng.random(self.problem.n_states)
+        self.gain = self.iteration.solve(form, sets, (counts.decisions + 1) ** -0.5, luck)
+        return self.iteration.sweep.best.copy()

@@ -1,0 +1,242 @@
+"""The episode loop: counts, a plan, a policy, more counts."""
+
+import time
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from ._analysis import solve
+from ._checks import Floats, Ints, frozen, one_of, whole
+from ._display import html_table
+from ._models import SMDP, Model, primitive
+from ._protocol import Counts, Learner, Problem
+from ._simulation import Simulator
+
+# Counts would hold 9e18, but regret is the difference of two floats of the horizon's size, and
+# the gain is known to about 1e-15.
+MAX_HORIZON = 10**14
+MAX_CHECKPOINTS = 10**6
+
+_GAINS: WeakKeyDictionary[Model, float] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """One entry of a result's history: when it began, what was known and what was planned."""
+
+    start: int
+    counts: Counts
+    policy: Ints
+    optimistic_gain: float  # in the MDP's units; NaN if the planner has no `gain`
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result:
+    """One run of one learner, as `run` returns it.
+
+    Attributes
+    ----------
+    steps : integer array
+        The checkpoints, in primitive steps. The last is the horizon.
+    regret, option_regret : arrays
+        At each checkpoint, ``steps * gain`` or ``steps * option_gain``, less the rewards received.
+    gain, option_gain : float
+        The optimal gain of the primitive MDP, and the best gain with the model's options.
+    n_episodes : int
+    policy : integer array of shape (S,)
+        The last episode's policy. None in results that were stored compactly.
+    visits : integer array of shape (S, A)
+        None in results that were stored compactly.
+    seed : int
+    cpu_seconds : float
+        The processor time that the run took.
+    history : tuple
+        With ``history=True``, each episode's `start`, `counts`, `policy` and `optimistic_gain`.
+
+    Examples
+    --------
+    >>> result = fs.run(fs.UCRL(), fs.domains.river_swim(), 1000, checkpoints=4)
+    >>> result.steps
+    array([ 250,  500,  750, 1000])
+    """
+
+    steps: Ints
+    regret: Floats
+    gain: float
+    option_gain: float
+    n_episodes: int
+    policy: Ints | None
+    visits: Ints | None
+    seed: int
+    cpu_seconds: float
+    history: tuple[Episode, ...] = ()
+
+    @property
+    def option_regret(self) -> Floats:
+        """Regret against the best gain with these options: the definition of Fruit et al."""
+        return self.regret - self.steps * (self.gain - self.option_gain)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the regret against time, and return the axes."""
+        from .plots._regret import plot_regret
+
+        return plot_regret({f"seed {self.seed}": [self]}, ax=ax)
+
+    def __repr__(self) -> str:
+        return (
+            f"Result(regret {self.regret[-1]:,.0f} after {self.steps[-1]:,} steps, "
+            f"{self.n_episodes:,} episodes)"
+        )
+
+    def _repr_html_(self) -> str:
+        rows = [("steps", int(self.steps[-1])), ("episodes", self.n_episodes)]
+        regrets = [("regret", self.regret[-1])]
+        if not np.isclose(self.gain, self.option_gain, rtol=1e-12, atol=0):
+            regrets.append(("regret against the options' own gain", self.option_regret[-1]))
+        return html_table(f"Run with seed {self.seed}", [*rows, *regrets])
+
+
+def _times(horizon: int, checkpoints: Any) -> Ints:
+    if checkpoints is None:  # even steps for linear axes, and early ones for logarithmic axes
+        early = np.geomspace(1, max(1, horizon / 100), 30)
+        times = np.append(early, np.linspace(0, horizon, 101)).round()
+    elif isinstance(checkpoints, Real):
+        count = whole("checkpoints", checkpoints, 1, MAX_CHECKPOINTS)
+        times = np.linspace(0, horizon, count + 1).round()
+    else:
+        whole("the number of checkpoints", np.size(checkpoints), 0, MAX_CHECKPOINTS)
+        times = np.array([whole("a checkpoint", t, 1, horizon) for t in np.ravel(checkpoints)])
+    return np.union1d(times[times > 0], [horizon]).astype(np.int64)
+
+
+def check_run(learner: Any, model: Model, horizon: float, method: str, checkpoints: Any) -> Ints:
+    """Refuse bad arguments before any work is done, and return the checkpoints."""
+    if isinstance(learner, type):
+        raise ValueError(f"the learner is a class; give an instance, such as {learner.__name__}()")
+    if not callable(getattr(learner, "start", None)):
+        raise ValueError(
+            f"the learner is a {type(learner).__name__}, which has no method start(problem, rng); "
+            "give a learner such as fs.UCRL(), and then the model"
+        )
+    primitive(model)
+    one_of("method", method, ("auto", "step", "leap"))
+    if whole("horizon", horizon, 1) > MAX_HORIZON:
+        raise ValueError(
+            f"horizon is {horizon:g}; give at most {MAX_HORIZON:g}, past which 64-bit floats "
+            "no longer hold the regret to within one reward"
+        )
+    return _times(int(horizon), checkpoints)
+
+
+def _gain(model: Model) -> float:
+    if model not in _GAINS:
+        _GAINS[model] = solve(model).gain
+    return _GAINS[model]
+
+
+def _problem(model: Model) -> Problem:
+    mdp = primitive(model)
+    sizes = mdp.n_states, mdp.n_actions, mdp.available
+    if isinstance(model, SMDP):
+        starts, decisions = model._choices.state.copy(), model._decision_states.copy()
+        return Problem(*sizes, model.options, frozen(starts), frozen(decisions))
+    return Problem(*sizes, (), frozen(np.zeros(0, np.int64)), frozen(np.arange(mdp.n_states)))
+
+
+def run(
+    learner: Learner,
+    model: Model,
+    horizon: float,
+    *,
+    seed: int = 0,
+    method: str = "auto",
+    checkpoints: int | ArrayLike | None = None,
+    history: bool = False,
+    progress: bool | None = None,
+) -> Result:
+    """Let a learner act in a model for `horizon` primitive steps.
+
+    Parameters
+    ----------
+    learner
+        Any object such that ``learner.start(problem, rng).plan(counts)`` returns a policy; see
+        `Problem` and `Counts`. `plan` is called once an episode. Two attributes are optional.
+        The learner's ``episode_rule`` says which counts end an episode by doubling: those of
+        the ``"choices"`` made (the default), or of the primitive ``"pairs"``, in which case the
+        running option is allowed to finish. The planner's ``gain``, on the scale of [0, 1], goes
+        into the history.
+    model : MDP or SMDP
+    horizon : int
+        At most 1e14. The run stops on this very step, even inside an option.
+    seed : int
+        The same arguments give the same result.
+    method : {"auto", "step", "leap"}
+        Simulate step by step, or in batches of excursions. The law of the result is the same.
+        ``"auto"`` leaps where the counts suggest that it pays.
+    checkpoints : int or list of int, optional
+        When to record the regret: at so many evenly spaced times, or at these times. By default
+        at 100 even times and some early ones.
+    history : bool
+        Keep each episode's counts, policy and optimistic gain.
+    progress : bool, optional
+        Show a progress bar. By default one appears after three seconds.
+
+    Examples
+    --------
+    >>> result = fs.run(fs.UCRL(alpha_p=0.1), fs.domains.river_swim(), 1e6)
+    >>> result.policy
+    array([1, 1, 1, 1, 1, 1])
+    """
+    times, seed = check_run(learner, model, horizon, method, checkpoints), whole("seed", seed)
+    rule = getattr(learner, "episode_rule", "choices")
+    one_of("the learner's episode_rule", rule, ("choices", "pairs"))
+    mdp, began = primitive(model), time.process_time()
+    (low, high), gain, option_gain = mdp.reward_range, _gain(mdp), _gain(model)
+    own_rng, world_rng = np.random.default_rng(seed).spawn(2)
+    planner = learner.start(_problem(model), own_rng)
+    if not callable(getattr(planner, "plan", None)):
+        raise ValueError(
+            f"the learner's start returned {planner!r}; return an object with a method "
+            "plan(counts), such as self"
+        )
+    simulator = Simulator(model, world_rng, method, by_pair=rule == "pairs")
+
+    regret, episodes, n_episodes, over = np.zeros(len(times)), [], 0, True
+    look: dict[str, Any] = {"unit": "step", "unit_scale": True, "leave": False, "miniters": 1}
+    with tqdm(
+        total=int(times[-1]), disable=progress is False, delay=0 if progress else 3, **look
+    ) as bar:
+        for index, until in enumerate(times.tolist()):
+            while simulator.steps < until:
+                if over:
+                    counts = simulator.counts()
+                    chosen = model._choose(planner.plan(counts))
+                    simulator.begin(chosen)
+                    n_episodes += 1
+                    if history:
+                        hope = low + (high - low) * getattr(planner, "gain", np.nan)
+                        episodes.append(Episode(counts.steps, counts, _policy(model, chosen), hope))
+                over = simulator.advance(until)
+                bar.update(simulator.steps - bar.n)
+            regret[index] = simulator.regret(gain)
+    return Result(
+        steps=times,
+        regret=regret,
+        gain=gain,
+        option_gain=option_gain,
+        n_episodes=n_episodes,
+        policy=_policy(model, chosen),
+        visits=simulator.visits(),
+        seed=seed,
+        cpu_seconds=time.process_time() - began,
+        history=tuple(episodes),
+    )
+
+
+def _policy(model: Model, chosen: Ints) -> Ints:
+    return np.where(chosen < 0, -1, model._choices.label[chosen])

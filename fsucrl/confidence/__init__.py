@@ -1,0 +1,18 @@
+"""Confidence sets: a radius from counts, and the distribution in the set that maximises q·u.
+
+The radii are for rewards in [0, 1] and are not shrunk. `visits` may be an array, and 0 visits
+count as 1. `time` is the clock when the episode starts, from 1: primitive steps for a pair,
+decisions for an option.
+"""
+
+from ._maximizers import maximize_box, maximize_l1
+from ._radii import bernstein_widths, hoeffding_radius, l1_radius, subexponential_radius
+
+__all__ = [
+    "bernstein_widths",
+    "hoeffding_radius",
+    "l1_radius",
+    "maximize_box",
+    "maximize_l1",
+    "subexponential_radius",
+]

@@ -1,0 +1,65 @@
+"""The tables of confidence sets: by shape for the planners, and by bound for the learners."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .._checks import Floats, Ints
+from .._kernels.sets import L1, Box
+from ._radii import Clock
+
+
+class Rows(NamedTuple):
+    """Estimated distributions over their seen states. A set takes them over, and reorders them."""
+
+    indptr: Ints
+    states: Ints
+    mass: Floats
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array, totals: Ints | None = None) -> "Rows":
+        """Copy a sparse matrix, dividing each row by its total if that is given."""
+        indptr = matrix.indptr.astype(np.int64)
+        scale = 1.0 if totals is None else totals.repeat(indptr[1:] - indptr[:-1])
+        return cls(indptr, matrix.indices.astype(np.int64), matrix.data / scale)
+
+
+class Evidence(NamedTuple):
+    """What a bound makes its sets from."""
+
+    rows: Rows
+    visits: Ints  # by row
+    n_outcomes: int | Ints  # for all rows, or by row
+    n_columns: int
+    clock: Clock
+    alpha: float
+    p_min: float | None = None
+
+
+def _box(rows: Rows, slope: Floats, floor: Floats, n_columns: int) -> Box:
+    scratch = np.full(n_columns, np.inf), np.zeros(n_columns), np.zeros(n_columns + 1)
+    return Box(*rows, slope, floor, *scratch)
+
+
+def _hoeffding(seen: Evidence) -> L1:
+    return L1(*seen.rows, seen.alpha * seen.clock.l1(seen.visits, seen.n_outcomes))
+
+
+def _bernstein(seen: Evidence) -> Box:
+    slope, floor = seen.clock.bernstein(seen.visits, seen.n_outcomes)
+    return _box(seen.rows, slope, seen.alpha * floor, seen.n_columns)
+
+
+# (rows, a radius for each, the number of columns) -> sets
+SHAPES: dict[str, Callable[[Rows, Floats, int], Any]] = {
+    "l1": lambda rows, radius, n_columns: L1(*rows, radius),
+    "box": lambda rows, radius, n_columns: _box(rows, 0 * radius, radius, n_columns),
+}
+
+BOUNDS: dict[str, Callable[[Evidence], Any]] = {
+    "hoeffding": _hoeffding,
+    "bernstein": _bernstein,
+}
+OPTION_BOUNDS = ("hoeffding", "bernstein")  # those that SUCRL and FSUCRL take
