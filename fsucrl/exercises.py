@@ -57,7 +57,6 @@ class Check:
     >>> doubling.judge(lambda x: x + 1).reason
     'double(2): expected 4, got 3.'
     >>> doubling.verify(lambda x: 2 * x)
-    ✓ Correct. The solution passes the check.
     """
 
     exercise: str
@@ -79,9 +78,8 @@ class Check:
         return Outcome(name, "correct", f"{name} passes the check.")
 
     def verify(self, solution: Any) -> None:
-        """Confirm that the model solution passes. If it does not, the error is raised."""
+        """Raise unless the model solution passes. It is silent, so no one takes it for a mark."""
         self.test(solution)
-        _report("correct", "The solution passes the check.", {})
 
 
 def check(name: str) -> Callable[[Callable[[Any], object]], Check]:
@@ -113,7 +111,7 @@ def check(name: str) -> Callable[[Callable[[Any], object]], Check]:
     def run(test: Callable[[Any], object]) -> Check:
         made = Check(name, test)
         outcome = made.judge(test.__globals__.get(name))
-        _report(outcome.status, outcome.reason, {MIME_TYPE: asdict(outcome)})
+        _report(outcome)
         return made
 
     return run
@@ -154,12 +152,13 @@ def expect_close(
         raise AssertionError(f"{what}: expected {right}, got {given}. {hint}".strip())
 
 
-def _report(status: str, reason: str, extra: dict[str, Any]) -> None:
+def _report(outcome: Outcome) -> None:
+    status, reason = outcome.status, outcome.reason
     mark, colour = _LOOKS[status]
     title = f"{mark} {status.capitalize()}."
     publish(
         f"{title} {reason}",
         f'<div class="fs-check" style="border-left:4px solid {colour};padding:.3em .8em;'
         f'white-space:pre-wrap"><b>{title}</b> {html.escape(reason)}</div>',
-        extra,
+        {MIME_TYPE: asdict(outcome)},
     )

@@ -114,7 +114,7 @@ def test_check_reports_by_machine(shown, monkeypatch, answer, status, reason):
     assert (outcome["exercise"], outcome["status"]) == ("half", status)
     assert reason in outcome["reason"] and html.escape(reason) in shown[0]["text/html"]
     check_half.verify(lambda x: x / 2)
-    assert fs.exercises.MIME_TYPE not in shown[1]
+    assert len(shown) == 1
     with pytest.raises(AssertionError):
         check_half.verify(lambda x: x)
 

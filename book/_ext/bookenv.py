@@ -67,6 +67,9 @@ def drop_thebe(app, pagename, templatename, context, doctree):
 
 
 def setup(app):
+    # A kernel that builds the font cache says so on stderr, which fails the build.
+    import matplotlib.font_manager  # noqa: F401
+
     os.environ["FSUCRL_STATIC"] = "1"  # the notebooks' kernels inherit it
     app.connect("config-inited", set_buttons)
     app.connect("doctree-resolved", bind_punctuation)
