@@ -155,16 +155,16 @@ def solve(model: Model) -> Solution:
     chosen = lead_to(choices, chosen, richest, rates[chosen[richest[0]]])
     record = -np.inf
     for _ in rounds():
-        chain = None
+        attempt = None
         with suppress(ValueError):
-            chain = Chain(choices, chosen)
-        if chain is None or chain.times.max() > SLOWEST:
+            attempt = Chain(choices, chosen)
+        if attempt is None or attempt.times.max() > SLOWEST:
             # On the way, a policy can have traps that are all but closed. Treat them as classes.
             trap, rate = _best_trap(choices, chosen, core)
             if rate > record:
                 chosen, record = lead_to(choices, chosen, trap, rate), rate
                 continue
-        chain = chain or Chain(choices, chosen)
+        chain = attempt or Chain(choices, chosen)
         if len(chain.classes) > 1:
             gains = chain.gain[chain.hubs]
             top = np.where(in_core[chain.hubs], gains, -np.inf).argmax()

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lu_solve
 from scipy.sparse.linalg import splu
@@ -80,7 +81,7 @@ def _eliminate(moves: Edges, exits: Floats) -> Solver:
     return solver
 
 
-def passage(edges: Edges, exits: Floats, *, gth: bool = False) -> Solver:
+def passage(edges: Edges, exits: NDArray[Any], *, gth: bool = False) -> Solver:
     """Return the solver for a chain that follows `edges`, or stops with chance `exits`."""
     moves = edges.where(edges.origin != edges.end)
     if not gth:

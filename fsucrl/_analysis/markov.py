@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist
 
 from .._checks import SUM_TOLERANCE, Floats, Ints, floats
 from .._models.tables import closed_classes
@@ -47,6 +47,19 @@ def _law(total: Solver, hub: int, n: int) -> Floats:
     return visits / visits.sum()
 
 
+def _widest(rows: Floats) -> float:
+    """Return the largest L1 distance between two rows, skipping rows too central to give it."""
+    radii = cdist(rows, [np.median(rows[:: 1 + len(rows) // 16], axis=0)], "cityblock")[:, 0]
+    widest = 0.0
+    for i in np.argsort(-radii):
+        rivals = radii + radii[i] > widest  # by the triangle inequality
+        if not rivals.any():
+            break
+        widest = max(widest, cdist(rows[rivals], rows[[i]], "cityblock").max())
+        radii[i] = -np.inf
+    return widest
+
+
 def condition(edges: Edges, n: int, recurrent: Ints) -> tuple[Floats, ConditionNumbers]:
     """Return the stationary law and its condition numbers."""
     total, (hub,) = cycles(edges, n, [recurrent])
@@ -54,7 +67,7 @@ def condition(edges: Edges, n: int, recurrent: Ints) -> tuple[Floats, ConditionN
     # Only differences between the rows of Z matter, so take the hub's row from each.
     rows = np.ascontiguousarray(total(np.eye(n) - law))
     rows[hub] = 0
-    kappas = pdist(rows, "cityblock").max(initial=0) / 2, np.ptp(rows, axis=0).max() / 2
+    kappas = _widest(rows) / 2, np.ptp(rows, axis=0).max() / 2
     return law, ConditionNumbers(*map(float, kappas))
 
 

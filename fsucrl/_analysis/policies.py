@@ -27,8 +27,9 @@ def offered(model: Model) -> tuple[Ints, Choices]:
         return np.arange(primitive(model).n_states), model._choices
     states, number = np.unique(model._choices.state, return_inverse=True)
     rows = np.argsort(number, kind="stable")
-    _, label, moves, rewards, durations = (column[rows] for column in model._choices)
-    return states, Choices(number[rows], label, moves[:, states], rewards, durations)
+    _, label, moves, rewards, durations = model._choices
+    moves = moves[rows][:, states]
+    return states, Choices(number[rows], label[rows], moves, rewards[rows], durations[rows])
 
 
 def best(choices: Choices, scores: Any) -> Ints:
@@ -64,7 +65,7 @@ class Router:
         # Backwards, on states and then choices. A move costs as if repeated until it succeeds.
         weights = np.append(costs[rows] / np.maximum(moves.data, 1e-200), np.zeros(m))
         places = np.append(moves.indices, n + np.arange(m)), np.append(n + rows, choices.state)
-        self.graph = sparse.csr_array((weights, np.int32(places)), shape=(n + m, n + m))
+        self.graph = sparse.csr_array((weights, np.array(places, np.int32)), shape=(n + m, n + m))
         self.n = n
 
     def towards(self, targets: Ints) -> Ints:
