@@ -49,7 +49,8 @@ def compare(
         The seeds, or their number ``n`` for the seeds 0 to ``n - 1``.
     jobs : int
         The number of processes: -1 for one on each core, 1 to stay in this one. Inside
-        ``joblib.parallel_config(backend="dask")``, the runs go to a Dask cluster.
+        ``joblib.parallel_config(backend="dask")``, the runs go to a Dask cluster; there, a run
+        that crashes every process it is given to makes joblib wait until interrupted.
     store : path, optional
         A folder that keeps each run as it ends, so that the same call goes on after an
         interruption, and more seeds or learners add only what is missing. A run is reused only

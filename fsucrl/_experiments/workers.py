@@ -4,7 +4,9 @@ import copy
 import io
 import pickle
 import sys
+import threading
 import traceback
+import warnings
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import cache, cached_property, lru_cache
@@ -13,6 +15,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 import joblib
 from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
 
 from .._checks import Ints
 from .._kernels import jit
@@ -39,6 +42,7 @@ class Failure(NamedTuple):
 
 Outcome = Result | Failure
 
+_LOCK = threading.RLock()
 _thread_pools = cache(ThreadpoolController)
 # A worker keeps its models, and with them the tables that the simulator builds on first use.
 _model = lru_cache(maxsize=32)(pickle.loads)
@@ -62,6 +66,7 @@ def _remote(
     index: int, learner: bytes, model: bytes, code: str | None, *settings: Any
 ) -> tuple[int, Outcome]:
     jit._Announcer.done = index > 0  # one worker speaks for all
+    tqdm.set_lock(_LOCK)  # its own lock is a semaphore, which Ctrl-C would leak with a warning
     if code is not None and code != package_digest():
         return index, Failure(
             "a worker has other fsucrl code than this process; install the same version on "
@@ -141,9 +146,13 @@ def execute(
             )
             for i, job in ((i, jobs[i]) for i in indices)
         ]
-        pool = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
-        for index, outcome in pool(calls):
-            yield waiting.pop(index), outcome
+        outcomes = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)(calls)
+        try:
+            for index, outcome in outcomes:
+                yield waiting.pop(index), outcome
+        finally:  # after an interruption, stop the workers without joblib's advice on efficiency
+            with warnings.catch_warnings(action="ignore"):
+                outcomes.close()
 
     while waiting:
         try:
