@@ -15,6 +15,8 @@ from typing import Any
 import joblib
 
 from . import paper
+from ._classroom.grade import grade, write_marks
+from ._classroom.handout import write_handouts
 from ._experiments import Comparison, compare
 from ._experiments.files import atomic
 from ._version import __version__
@@ -178,4 +180,51 @@ def _cluster(address: str | None) -> Iterator[None]:
         yield
 
 
-_COMMANDS = [_add_reproduce]
+def _add_handout(commands: Any) -> None:
+    parser = commands.add_parser(
+        "handout",
+        help="write the book's notebooks for students, without solutions",
+        description="Write the book's notebooks for students: stubs, hints and checks stay, and "
+        "solutions go. Notebooks of the same names in DIR are replaced.",
+    )
+    parser.add_argument("book", type=Path, metavar="BOOK", help="the folder of the chapters, book/")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder for output")
+    parser.set_defaults(action=_handout)
+
+
+def _handout(args: argparse.Namespace) -> int:
+    print(f"wrote {len(write_handouts(args.book, args.out))} notebooks to {args.out}")
+    return 0
+
+
+def _add_grade(commands: Any) -> None:
+    parser = commands.add_parser(
+        "grade",
+        help="mark submitted notebooks (runs their code, with no sandbox)",
+        description="Mark the coding exercises of each notebook in SUBMISSIONS and its subfolders "
+        "with the book's own checks. This runs students' code with your permissions and NO "
+        "SANDBOX: use a container or an account with nothing to lose.",
+    )
+    add = parser.add_argument
+    add("submissions", type=Path, metavar="SUBMISSIONS", help="the folder of submitted notebooks")
+    add("--book", type=Path, default=Path("book"), help="folder of the chapters (default: book)")
+    add("--out", type=Path, default=Path("marks.csv"), help="file for output (default: marks.csv)")
+    add("--timeout", type=_count, default=60, metavar="S", help="seconds a cell (default: 60)")
+    add("--jobs", type=_count, default=1, metavar="N", help="submissions at a time (default: 1)")
+    parser.set_defaults(action=_grade)
+
+
+def _grade(args: argparse.Namespace) -> int:
+    if args.out.is_dir():
+        raise ValueError(f"--out is the folder {args.out}; give a file, such as marks.csv")
+    _say("running students' code with your permissions and no sandbox")
+    rows = []
+    for row in grade(args.submissions, args.book, args.timeout, args.jobs):
+        rows.append(row)
+        write_marks(rows, args.out)  # after each, so that an interruption loses no marks
+        print(f"{row.total}/{len(row.marks)}  {row.submission}", flush=True)
+    print(f"wrote {args.out}")
+    return 0
+
+
+_COMMANDS = [_add_reproduce, _add_handout, _add_grade]

@@ -1,0 +1,1 @@
+"""Handouts and marks, made from the book's own notebooks."""

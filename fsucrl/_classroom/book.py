@@ -1,0 +1,64 @@
+"""The book's notebooks as plain JSON, and what a student may see of them."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def parse(text: str | bytes) -> Json:
+    """Read a notebook, with each cell's source as one string. Its schema is not enforced."""
+    try:
+        notebook = json.loads(text)
+        for cell in notebook["cells"]:
+            cell["source"] = "".join(cell.get("source", ""))
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise ValueError(f"not a readable notebook ({type(error).__name__}: {error})") from None
+    return notebook
+
+
+def without_solutions(notebook: Json) -> Json:
+    """Drop the cells tagged ``solution``, and with them the wrong answers in their metadata."""
+    cells = [cell for cell in notebook["cells"] if "solution" not in tags(cell)]
+    for cell in cells:
+        if re.search(r"^[:`]{3,}\{solution\}|\A# Solution\b", cell["source"], re.M):
+            raise ValueError(f"the cell {cell['source'][:50]!r} holds a solution; tag it solution")
+    return {**notebook, "cells": cells}
+
+
+def read(book: Path) -> dict[str, Json]:
+    """Return the notebooks of a folder by name, without their solutions."""
+    notebooks = {}
+    for path in sorted(book.glob("*.ipynb")):
+        try:
+            notebooks[path.stem] = without_solutions(parse(path.read_bytes()))
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+    if not notebooks:
+        raise ValueError(f"{book} holds no notebook; give the folder of the chapters, book/")
+    return notebooks
+
+
+def tags(cell: Json) -> list[str]:
+    return cell.get("metadata", {}).get("tags", [])
+
+
+def code(notebook: Json) -> list[str]:
+    return [cell["source"] for cell in notebook["cells"] if cell.get("cell_type") == "code"]
+
+
+def checks(notebook: Json) -> dict[str, str]:
+    """Return the source of each check, by its exercise's name."""
+    sources = [cell["source"] for cell in notebook["cells"] if "check" in tags(cell)]
+    return {name: s for s in sources for name in re.findall(r'exercises\.check\("(\w+)"\)', s)}
+
+
+def copy_data(book: Path, out: Path) -> None:
+    """Copy the folders that chapters read, such as ``data``, and no notebook in them."""
+    ignore = shutil.ignore_patterns(".*", "__pycache__", "*.ipynb")
+    for folder in book.iterdir():
+        if folder.is_dir() and not folder.name.startswith((".", "_")):
+            shutil.copytree(folder, out / folder.name, ignore=ignore, dirs_exist_ok=True)

@@ -1,0 +1,73 @@
+import shutil
+
+import nbformat
+import pytest
+
+from fsucrl._cli import main
+
+
+@pytest.fixture(scope="module")
+def out(book, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("handouts")
+    assert main(["handout", str(book), "--out", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def prose(out):
+    cells = nbformat.read(out / "06_halves.ipynb", 4).cells
+    return " ".join(" ".join(c.source for c in cells if c.cell_type == "markdown").split())
+
+
+def test_solutions_go_and_the_rest_stays(out):
+    assert {path.name for path in out.iterdir()} == {"06_halves.ipynb", "07_signs.ipynb", "data"}
+    assert (out / "data" / "two.txt").read_text() == "2"
+    assert "secret" not in (out / "06_halves.ipynb").read_text(encoding="utf-8")
+    notebook = nbformat.read(out / "06_halves.ipynb", 4)
+    nbformat.validate(notebook)
+    tags = [tag for cell in notebook.cells for tag in cell.metadata.get("tags", [])]
+    assert tags == ["exercise", "check"] * 2
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "# 6. Halves <blockquote> **In this chapter** See",
+        "[chapter 7](07_signs.ipynb), the notation, the [data](data/two.txt),",
+        "[a paper](https://example.org/paper) and Theorem 7.1. Write `:::{note}` for $[a](b)$.",
+        r"$$ x = 2 y \tag{6.1} $$ <blockquote>",
+        r"**Theorem 6.1 (Halving)** By (6.1), $$ y = x / 2 . \tag{6.2} $$ </blockquote>",
+        "**Algorithm 6.1** Divide.",
+        "**Lemma 6.2** See Exercise 6.1.",
+        "**Proof** Clear.",
+        "**Exercise 6.2 (Implement)** Do. <details><summary>Hint</summary> Think. </details> </b",
+    ],
+)
+def test_markup_becomes_plain(prose, expected):
+    assert expected in prose
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        (":::{solution} ex-half\nThree.\n:::", "tag it solution"),
+        (":::{figure} a.png\n:::", "cannot show {figure}"),
+        ("{eq}`eq-none`", "cannot resolve {eq}`eq-none`"),
+    ],
+)
+def test_nothing_is_written_from_a_doubtful_book(book, tmp_path, capsys, cell, message):
+    copy = shutil.copytree(book, tmp_path / "book")
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(cell)])
+    nbformat.write(notebook, copy / "08_new.ipynb")
+    assert main(["handout", str(copy), "--out", str(tmp_path / "out")]) == 1
+    error = capsys.readouterr().err
+    assert message in error
+    assert "08_new.ipynb" in error
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_sources_are_never_overwritten(book, tmp_path, capsys):
+    assert main(["handout", str(book), "--out", str(book / "data" / "..")]) == 1
+    assert "secret" in (book / "06_halves.ipynb").read_text()
+    assert main(["handout", str(tmp_path / "nowhere"), "--out", str(tmp_path / "out")]) == 1
+    assert "holds no notebook" in capsys.readouterr().err
