@@ -8,7 +8,7 @@ bibtex_bibfiles: [book/refs.bib]
 execute:
   execute_notebooks: force  # a cache would not notice changes in the package
   timeout: 600
-  stderr_output: error
+  stderr_output: show  # and book/_ext/bookrun.py makes it a warning
 
 parse:
   myst_enable_extensions: [colon_fence, dollarmath, deflist, smartquotes]
@@ -26,7 +26,7 @@ sphinx:
     - sphinx_exercise
     - sphinx_proof
     - sphinx-mathjax-offline
-  local_extensions: {bookenv: book/_ext}
+  local_extensions: {bookenv: book/_ext, bookrun: book/_ext, booksolutions: book/_ext}
   config:
     language: en
     html_title: Exploring with Options

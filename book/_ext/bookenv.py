@@ -32,7 +32,8 @@ def set_buttons(app, config):
     options = config.html_theme_options
     options["launch_buttons"] = {}
     options["navigation_with_keys"] = False  # the arrow keys move sliders
-    if repository := github_repository(app.srcdir):
+    # The repository holds the solutions, so a site without them does not point to it.
+    if config.with_solutions and (repository := github_repository(app.srcdir)):
         options.update(
             repository_url=repository[0],
             repository_branch=repository[1],
