@@ -20,7 +20,7 @@ from ._analysis import (
 )
 from ._experiments import Comparison, compare, load
 from ._gymnasium import from_gymnasium, to_gymnasium
-from ._learners import FSUCRL, SUCRL, UCRL, PriorKnowledge, prior_knowledge
+from ._learners import FSUCRL, PSRL, SUCRL, UCRL, PriorKnowledge, prior_knowledge
 from ._models import MDP, SMDP, Option, primitive_options
 from ._protocol import Counts, Problem
 from ._run import Result, run
@@ -30,6 +30,7 @@ from .domains._subgoals import subgoal_options
 __all__ = [
     "FSUCRL",
     "MDP",
+    "PSRL",
     "SMDP",
     "SUCRL",
     "UCRL",

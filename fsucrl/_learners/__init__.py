@@ -2,7 +2,8 @@
 
 from .fsucrl import FSUCRL
 from .knowledge import PriorKnowledge, prior_knowledge
+from .psrl import PSRL
 from .sucrl import SUCRL
 from .ucrl import UCRL
 
-__all__ = ["FSUCRL", "SUCRL", "UCRL", "PriorKnowledge", "prior_knowledge"]
+__all__ = ["FSUCRL", "PSRL", "SUCRL", "UCRL", "PriorKnowledge", "prior_knowledge"]

@@ -1,0 +1,80 @@
+"""Posterior sampling with primitive actions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._checks import Floats, Ints
+from .._kernels.divergences import Draw
+from .._kernels.sweeps import Ratio
+from .._protocol import Counts, Planner, Problem
+from ..confidence._sets import Rows
+from .optimist import Optimist, check_kind
+
+MAX_PAIRS = 100_000
+STICKS = 5
+
+
+@dataclass(frozen=True)
+class PSRL:
+    r"""Posterior sampling: each episode follows the best policy of one model drawn at random.
+
+    It is for a communicating MDP of at most 100,000 state-action pairs. Episodes end by doubling,
+    as in `UCRL`. A run's time grows at least as the square of the number of pairs, since both
+    the number of episodes and the cost of each grow with it.
+
+    Notes
+    -----
+    A mean reward, scaled to [0, 1], has a uniform prior. After `N` visits with mean
+    :math:`\hat r` it is drawn from :math:`\mathrm{Beta}(1 + N \hat r, 1 + N (1 - \hat r))`: the
+    posterior if rewards are 0 or 1, and wider than need be if they are not.
+
+    A row of transitions has the prior :math:`\mathrm{Dirichlet}(1/S, \dots, 1/S)`, which weighs
+    as much as one visit and expects few successors. (With 1 for every state, a pair would need
+    `S` visits to outweigh it.) To keep a draw sparse, the prior's part of it is made by stick
+    breaking, and what is left after five sticks is spread evenly. The mean is exact, and no
+    variance is more than 0.5% too small.
+
+    Examples
+    --------
+    >>> result = fs.run(fs.PSRL(), fs.domains.river_swim(), 1e5)
+    >>> bool(result.regret[-1] < 0.05 * result.gain * 1e5)
+    True
+    """
+
+    def start(self, problem: Problem, rng: np.random.Generator) -> Planner:
+        """Return the planner for one run."""
+        check_kind(self, problem, options=False)
+        if (pairs := problem.n_states * problem.n_actions) > MAX_PAIRS:
+            raise ValueError(
+                f"the MDP has {pairs:,} state-action pairs, and PSRL takes at most {MAX_PAIRS:,}, "
+                "since it draws them all for every plan; use a smaller model"
+            )
+        return _Planner(self, problem, rng)
+
+
+def draw(counts: Counts, rng: np.random.Generator) -> tuple[Floats, Draw]:
+    """Draw every pair's mean reward and transitions from the posterior."""
+    visits, (n_pairs, n_states) = counts.visits.ravel(), counts.transitions.shape
+    paid = visits * counts.rewards.ravel().clip(0, 1)
+    # A Dirichlet is a row of gammas, normalised. Those of the prior add up to an exponential.
+    indptr, states, seen = Rows.of(counts.transitions)
+    pairs = np.arange(n_pairs).repeat(np.diff(indptr))
+    mass, rest = rng.standard_gamma(seen), rng.standard_exponential(n_pairs)
+    total = rest + np.bincount(pairs, mass, n_pairs)
+    rest /= total
+    sticks = rng.random((n_pairs, STICKS))
+    for stick in sticks.T:
+        stick *= rest
+        rest -= stick
+    targets = rng.integers(n_states, size=sticks.shape)
+    rewards = rng.beta(1 + paid, 1 + visits - paid)
+    return rewards, Draw(indptr, states, mass / total[pairs], targets, sticks, rest)
+
+
+class _Planner(Optimist):
+    def plan(self, counts: Counts) -> Ints:
+        rewards, transitions = draw(counts, self.rng)
+        one_step = np.ones(len(rewards))
+        form = Ratio(rewards, one_step, one_step)
+        return self.greedy(counts, form, transitions) % self.problem.n_actions
