@@ -13,6 +13,7 @@ from .optimist import Optimist, check_kind
 
 MAX_PAIRS = 100_000
 STICKS = 5
+EAGER_DRAWS = 1000
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class PSRL:
     `S` visits to outweigh it.) To keep a draw sparse, the prior's part of it is made by stick
     breaking, and what is left after five sticks is spread evenly. The mean is exact, and no
     variance is more than 0.5% too small.
+
+    A large MDP has tens of thousands of short episodes. So after 1,000 draws the learner saves
+    work in two ways. An episode keeps the last policy until the time `t` has grown by
+    :math:`4t/(SA)`, and a draw is solved to within :math:`\sqrt{SA/t}/2`, about the spread of a
+    drawn reward, in place of :math:`1/\sqrt{t}`.
 
     Examples
     --------
@@ -73,8 +79,14 @@ def draw(counts: Counts, rng: np.random.Generator) -> tuple[Floats, Draw]:
 
 
 class _Planner(Optimist):
+    n_draws, due = 0, 0.0
+
     def plan(self, counts: Counts) -> Ints:
-        rewards, transitions = draw(counts, self.rng)
-        one_step = np.ones(len(rewards))
-        form = Ratio(rewards, one_step, one_step)
-        return self.greedy(counts, form, transitions) % self.problem.n_actions
+        pairs, time, eager = counts.visits.size, counts.steps + 1, self.n_draws < EAGER_DRAWS
+        if eager or time >= self.due:
+            self.n_draws, self.due = self.n_draws + 1, time * (1 + 4 / pairs)
+            (rewards, transitions), one_step = draw(counts, self.rng), np.ones(pairs)
+            form, luck = Ratio(rewards, one_step, one_step), self.rng.random(self.problem.n_states)
+            tolerance = time**-0.5 if eager else (pairs / time) ** 0.5 / 2
+            self.gain = self.iteration.solve(form, transitions, tolerance, luck)
+        return self.iteration.sweep.best % self.problem.n_actions

@@ -123,3 +123,10 @@ def test_psrl_refuses_options_and_huge_models():
     problem = fs.Problem(1, 2, np.ones((1, 2), bool), (), np.zeros(0, int), np.arange(1))
     with pytest.raises(ValueError, match="2,000,000,000,000 state-action pairs.*at most 100,000"):
         fs.PSRL().start(replace(problem, n_states=10**12), np.random.default_rng(0))
+
+
+def test_psrl_still_learns_when_it_saves_draws():
+    result = fs.run(fs.PSRL(), fs.domains.four_rooms(), 3e6, history=True)
+    n_draws = len({episode.optimistic_gain for episode in result.history})
+    assert 1000 < n_draws < result.n_episodes
+    assert result.regret[-1] < 0.2 * result.gain * 3e6
