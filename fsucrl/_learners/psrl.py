@@ -13,7 +13,7 @@ from .optimist import Optimist, check_kind
 
 MAX_PAIRS = 100_000
 STICKS = 5
-EAGER_DRAWS = 1000
+EAGER_PAIRS = 2_400_000
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,10 @@ class PSRL:
     breaking, and what is left after five sticks is spread evenly. The mean is exact, and no
     variance is more than 0.5% too small.
 
-    A large MDP has tens of thousands of short episodes. So after 1,000 draws the learner saves
-    work in two ways. An episode keeps the last policy until the time `t` has grown by
-    :math:`4t/(SA)`, and a draw is solved to within :math:`\sqrt{SA/t}/2`, about the spread of a
-    drawn reward, in place of :math:`1/\sqrt{t}`.
+    A large MDP has tens of thousands of short episodes. So once 2.4 million pairs have been drawn
+    (1,000 models the size of Taxi), the learner saves time, at some cost in regret. An episode
+    keeps the last policy until the time `t` has grown by :math:`4t/(SA)`, and a draw is solved to
+    within :math:`\sqrt{SA/t}/2`, about the spread of a drawn reward, not :math:`1/\sqrt{t}`.
 
     Examples
     --------
@@ -82,7 +82,8 @@ class _Planner(Optimist):
     n_draws, due = 0, 0.0
 
     def plan(self, counts: Counts) -> Ints:
-        pairs, time, eager = counts.visits.size, counts.steps + 1, self.n_draws < EAGER_DRAWS
+        pairs, time = counts.visits.size, counts.steps + 1
+        eager = self.n_draws * pairs < EAGER_PAIRS
         if eager or time >= self.due:
             self.n_draws, self.due = self.n_draws + 1, time * (1 + 4 / pairs)
             (rewards, transitions), one_step = draw(counts, self.rng), np.ones(pairs)

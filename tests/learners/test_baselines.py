@@ -125,8 +125,9 @@ def test_psrl_refuses_options_and_huge_models():
         fs.PSRL().start(replace(problem, n_states=10**12), np.random.default_rng(0))
 
 
-def test_psrl_still_learns_when_it_saves_draws():
+def test_psrl_still_learns_when_it_saves_draws(monkeypatch):
+    monkeypatch.setattr("fsucrl._learners.psrl.EAGER_PAIRS", 100_000)
     result = fs.run(fs.PSRL(), fs.domains.four_rooms(), 3e6, history=True)
     n_draws = len({episode.optimistic_gain for episode in result.history})
-    assert 1000 < n_draws < result.n_episodes
+    assert n_draws < 0.9 * result.n_episodes
     assert result.regret[-1] < 0.2 * result.gain * 3e6
