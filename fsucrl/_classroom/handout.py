@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from .._experiments.files import atomic
@@ -23,8 +23,10 @@ _BLOCK = re.compile(
     r"|^\([\w-]+\)=\n",
     re.M | re.S,
 )
+_MATHS = r"\$\$.*?\$\$|\$[^$]+\$"
 _INLINE = re.compile(
-    _CODE + r"|\$\$.*?\$\$|\$[^$]+\$|\{(?P<role>[\w:]+)\}`(?P<target>[^`]+)`"
+    f"{_CODE}|{_MATHS}"
+    r"|\{(?P<role>[\w:]+)\}`(?P<target>[^`]+)`"
     r"|\[(?P<text>[^\[\]]+)\]\((?P<link>[^()\s]+)\)",
     re.M | re.S,
 )
@@ -38,16 +40,14 @@ def write_handouts(book: Path, out: Path) -> list[Path]:
     files = {f"{name}.ipynb" for name in notebooks}
     files |= {path.relative_to(book).as_posix() for path in book.glob("[!_.]*/**/*")}
     names: dict[str, str] = {}  # what each label is called: "Lemma 6.2", "(6.1)"
-    prose = [(n, c) for n in notebooks for c in notebooks[n]["cells"] if c["cell_type"] != "code"]
-    counters: dict[str, Counter] = {name: Counter() for name in notebooks}
     try:
-        for name, cell in prose:
+        for name, notebook in notebooks.items():
             chapter = f"{int(name[:2])}." if name[:2].isdigit() else ""
-            cell["source"] = _blocks(cell["source"], chapter, counters[name], names)
-            if chapter and cell is notebooks[name]["cells"][0]:
-                cell["source"] = re.sub(r"\A# ", f"# {chapter} ", cell["source"])
-        for name, cell in prose:  # noqa: B007
-            cell["source"] = _inline(cell["source"], names, files)
+            notebook["cells"] = list(_number(notebook["cells"], chapter, names))
+        for name in notebooks:
+            for cell in notebooks[name]["cells"]:
+                if cell["cell_type"] == "markdown":
+                    cell["source"] = _inline(cell["source"], names, files)
     except ValueError as error:
         raise ValueError(f"{book / name}.ipynb: {error}") from None
     for name, notebook in notebooks.items():
@@ -71,8 +71,13 @@ def _bare(cell: Json) -> Json:
     return {**cell, "metadata": metadata, "source": cell["source"].splitlines(True), **unrun}
 
 
-def _blocks(text: str, chapter: str, counter: Counter, names: dict[str, str]) -> str:
-    """Turn directives into boxes and number them, and the equations, as the book does."""
+def _number(cells: list[Json], chapter: str, names: dict[str, str]) -> Iterator[Json]:
+    """Turn directives into quotations, numbered as in the book, and hints into folded cells.
+
+    HTML boxes would not do: jupyterlab-myst, if it is installed, typesets no maths in them.
+    """
+    counter: Counter[str] = Counter()
+    hints: list[str] = []
 
     def number(kind: str) -> str:
         counter[kind] += 1
@@ -98,13 +103,30 @@ def _blocks(text: str, chapter: str, counter: Counter, names: dict[str, str]) ->
             heading = title
         else:
             body = f"{title}\n{body}"
-        body = _blocks(body, chapter, counter, names).strip()
-        # HTML tags, since the ">" of a Markdown quotation would end up inside displayed maths.
-        if "dropdown" in options.get("class", ""):
-            return f"\n<details><summary>{heading}</summary>\n\n{body}\n\n</details>\n"
-        return f"\n<blockquote>\n\n**{heading}**\n\n{body}\n\n</blockquote>\n"
+        body = _BLOCK.sub(convert, body).strip()
+        if kind == "hint" and "dropdown" in options.get("class", ""):
+            hints.append(f"Hint\n\n{body}")
+            return ""
+        # Plain JupyterLab would take a ">" within a formula for part of it.
+        body = re.sub(
+            _MATHS, lambda formula: re.sub(r"\s*\n\s*", " ", formula[0]), body, flags=re.S
+        )
+        lines = [f"**{heading}**", "", *body.splitlines()]
+        return "\n" + "".join(f"> {line}".rstrip() + "\n" for line in lines)
 
-    return _BLOCK.sub(convert, text).strip("\n")
+    for cell in cells:
+        if cell["cell_type"] == "markdown":
+            cell["source"] = _BLOCK.sub(convert, cell["source"]).strip("\n")
+            if chapter and cell is cells[0]:
+                cell["source"] = re.sub(r"\A# ", f"# {chapter} ", cell["source"])
+        yield cell
+        while hints:
+            hint = {
+                **cell,
+                "source": hints.pop(0),
+                "metadata": {"jupyter": {"source_hidden": True}},
+            }
+            yield {**hint, "id": f"{cell['id']}-{len(hints)}h"} if "id" in cell else hint
 
 
 def _inline(text: str, names: dict[str, str], files: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from ..confidence._sets import BOUNDS, OPTION_BOUNDS
 
 def warm() -> None:
     smdp = fs.domains.grid_with_options(size=3, max_duration=2)
-    runs: list[tuple[Any, Any]] = []
+    runs: list[tuple[Any, Any]] = [(fs.PSRL(), smdp.mdp)]
     for bound in BOUNDS:
         runs += [(fs.UCRL(bound=bound, p_min=0.1 if "norm" in bound else None), smdp.mdp)]
     for bound in OPTION_BOUNDS:

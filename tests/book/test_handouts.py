@@ -70,7 +70,9 @@ def test_no_handout_uses_a_name_that_only_a_solution_defines(out):
 @every_notebook
 def test_the_prose_is_plain_and_its_links_work(out, name):
     prose = "\n".join(sources(out / name, "markdown"))
-    assert not re.findall(r"^\s*(?::::|```+\{|:\w+:|\(\S+\)=).*|\{[\w:]+\}`|\$\$ *\(", prose, re.M)
+    assert not re.findall(
+        r"^[> ]*(?::::|```+\{|:\w+:|\(\S+\)=).*|\{[\w:]+\}`|\$\$ *\([\w-]+\)$", prose, re.M
+    )
     links = re.findall(
         r"\]\(([^():\s]+)\)", re.sub(r"\$\$.*?\$\$|\$.*?\$|`.*?`", "", prose, flags=re.S)
     )
@@ -86,7 +88,7 @@ def test_the_numbers_are_the_sites(out, name):
     if name[0].isdigit():
         text = html.unescape(re.sub(r"<[^>]*>", "", page.read_text(encoding="utf-8")))
         prose = "\n".join(sources(out / name, "markdown"))
-        numbers = re.findall(r"^\*\*(\w+ \d+\.\d+)", prose, re.M)
+        numbers = re.findall(r"^> \*\*(\w+ \d+\.\d+)", prose, re.M)
         numbers += [f"({tag})" for tag in re.findall(r"\\tag\{(.*?)\}", prose)]
         assert numbers
         assert [number for number in numbers if number not in text] == []

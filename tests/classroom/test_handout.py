@@ -27,20 +27,22 @@ def test_solutions_go_and_the_rest_stays(out):
     nbformat.validate(notebook)
     tags = [tag for cell in notebook.cells for tag in cell.metadata.get("tags", [])]
     assert tags == ["exercise", "check"] * 2
+    folded = [cell.source for cell in notebook.cells if "jupyter" in cell.metadata]
+    assert folded == ["Hint\n\nThink."] * 2
 
 
 @pytest.mark.parametrize(
     "expected",
     [
-        "# 6. Halves <blockquote> **In this chapter** See",
+        "# 6. Halves > **In this chapter** > > See",
         "[chapter 7](07_signs.ipynb), the notation, the [data](data/two.txt),",
         "[a paper](https://example.org/paper) and Theorem 7.1. Write `:::{note}` for $[a](b)$.",
-        r"$$ x = 2 y \tag{6.1} $$ <blockquote>",
-        r"**Theorem 6.1 (Halving)** By (6.1), $$ y = x / 2 . \tag{6.2} $$ </blockquote>",
-        "**Algorithm 6.1** Divide.",
-        "**Lemma 6.2** See Exercise 6.1.",
-        "**Proof** Clear.",
-        "**Exercise 6.2 (Implement)** Do. <details><summary>Hint</summary> Think. </details> </b",
+        r"$$ x = 2 y \tag{6.1} $$",
+        r"> **Theorem 6.1 (Halving)** > > By (6.1), > > $$ y = x / 2 . \tag{6.2} $$",
+        "**Algorithm 6.1** > > Divide.",
+        "**Lemma 6.2** > > See Exercise 6.1.",
+        "**Proof** > > Clear.",
+        "**Exercise 6.2 (Implement)** > > Do. Hint Think.",
     ],
 )
 def test_markup_becomes_plain(prose, expected):
