@@ -15,7 +15,7 @@ import numpy as np
 
 from .._checks import Bools, Ints
 from .draws import binomial, bits, split, take_one
-from .jit import helper, inline
+from .jit import helper, inline, natural
 from .walk import BUDGET_AT, HERE, REMAINING, Graph, Walk, draw, node_at
 
 # Places in `Stacks.meter`. Work is counted in about the time of one plain step.
@@ -38,7 +38,7 @@ class Stacks(NamedTuple):
 
 
 @helper
-def keep_unread(graph: Graph, walk: Walk, stacks: Stacks, keep: bool) -> None:
+def keep_unread(graph: Graph, walk: Walk, stacks: Stacks, keep: np.bool_) -> None:
     """Move the unread blocks to the other half of the pool, or drop them all.
 
     Dropping is exact only at a time that the real walk determines.
@@ -93,7 +93,7 @@ def replay(graph: Graph, walk: Walk, stacks: Stacks, steps: int, until: int) -> 
 @inline
 def _reveal(graph: Graph, walk: Walk, stacks: Stacks, node: int, n: int) -> int:
     """Draw the next `n` entries of a node's stack as a new block."""
-    pool, block, first = stacks.pool, stacks.meter[FREE], graph.indptr[node]
+    pool, block, first = stacks.pool, natural(stacks.meter[FREE]), natural(graph.indptr[node])
     width = graph.indptr[node + 1] - first
     pool[block], pool[block + 1] = 0, n
     stacks.meter[FREE] += 2 + width
@@ -134,10 +134,10 @@ def _divide(walk: Walk, stacks: Stacks, block: int, width: int, n: int) -> None:
 @inline
 def _move(graph: Graph, walk: Walk, stacks: Stacks, node: int, n: int) -> None:
     """Move `n` tokens off a node, along the next `n` entries of its stack."""
-    pool, first, last = stacks.pool, graph.indptr[node], stacks.last[node]
+    pool, first, last = stacks.pool, natural(graph.indptr[node]), natural(stacks.last[node])
     width = graph.indptr[node + 1] - first
     while n:
-        block = pool[last] if last else stacks.head[node]
+        block = natural(pool[last] if last else stacks.head[node])
         if not block:
             block = _reveal(graph, walk, stacks, node, n)
             if last:
@@ -148,7 +148,7 @@ def _move(graph: Graph, walk: Walk, stacks: Stacks, node: int, n: int) -> None:
             _divide(walk, stacks, block, width, n)
         for k in range(width):
             walk.tally[first + k] += pool[block + 2 + k]
-            stacks.tokens[graph.goal[first + k]] += pool[block + 2 + k]
+            stacks.tokens[natural(graph.goal[first + k])] += pool[block + 2 + k]
         n -= pool[block + 1]
         last = block
         stacks.meter[WORK] += 4 + width // 2
@@ -157,23 +157,27 @@ def _move(graph: Graph, walk: Walk, stacks: Stacks, node: int, n: int) -> None:
 
 @helper
 def _circulate(
-    graph: Graph, walk: Walk, stacks: Stacks, order: Ints, size: int, cap: int
+    graph: Graph, walk: Walk, stacks: Stacks, order: Ints, size: int, caps: tuple[int, int]
 ) -> tuple[int, int]:
     """Move `size` tokens from `order[0]` until all are back; return the outcome and the steps."""
     tokens, meter, n_nodes = stacks.tokens, stacks.meter, len(graph.indptr) - 1
-    home, steps, limit = n_nodes + order[0], 0, meter[WORK] + cap
+    home, steps, back, limit, latest = n_nodes + order[0], 0, -1, 0, meter[WORK] + caps[1]
     room = meter[ROOM] - 2 - stacks.scratch.shape[1]
     tokens[home] = size
     while steps == 0 or tokens[home] < size:
-        meter[WORK] += len(order) // 4
-        for state in order:
-            if not (stacks.busy[state] or tokens[n_nodes + state]):
+        if tokens[home] != back:
+            back, limit = tokens[home], min(latest, meter[WORK] + caps[0])
+        meter[WORK] += len(order) // 8
+        before = steps
+        for place in range(len(order)):
+            state = natural(order[place])
+            if not (stacks.busy[state] or tokens[natural(n_nodes + state)]):
                 continue
             stacks.busy[state] = False
             first, stop = graph.offsets[walk.chosen[state]], graph.offsets[walk.chosen[state] + 1]
-            meter[WORK] += (stop - first) // 4
-            for node in range(first, stop):
-                position = n_nodes + state if node == first else node
+            meter[WORK] += (stop - first) // 8
+            for node in range(natural(first), stop):
+                position = natural(n_nodes + state if node == first else node)
                 n = tokens[position]
                 if n == 0 or (position == home and steps):  # a token that is back stays
                     continue
@@ -187,22 +191,28 @@ def _circulate(
                 tokens[position] = 0
                 stacks.busy[state] = stop - first > 1
                 _move(graph, walk, stacks, node, n)
+        if steps == before:  # the tokens still out are where they cannot come back from
+            return OVERSHOT, steps
     return ACCEPTED, steps
 
 
 @helper
-def batch(graph: Graph, walk: Walk, stacks: Stacks, order: Ints, size: int, cap: int) -> int:
+def batch(
+    graph: Graph, walk: Walk, stacks: Stacks, order: Ints, size: int, caps: tuple[int, int]
+) -> int:
     """Make `size` excursions from the anchor `order[0]`, where the walk stands, or none.
 
-    `order` lists every state that they can reach. `cap` bounds the work.
+    `order` lists the states that can lead back to it. `caps` bound the work without a token's
+    return, and in all.
     """
     pool, n_nodes = stacks.pool, len(graph.indptr) - 1
     keep_unread(graph, walk, stacks, np.bool_(True))
     for budget in range(len(walk.left)):
         stacks.saved[budget] = walk.left[budget]
-    outcome, steps = _circulate(graph, walk, stacks, order, size, cap)
-    for state in order:
+    outcome, steps = _circulate(graph, walk, stacks, order, size, caps)
+    for state in range(len(walk.chosen)):
         stacks.busy[state], stacks.tokens[n_nodes + state] = False, 0
+    for state in order:
         for node in range(graph.offsets[walk.chosen[state]], graph.offsets[walk.chosen[state] + 1]):
             last, block = stacks.last[node], 0
             stacks.last[node] = stacks.tokens[node] = 0

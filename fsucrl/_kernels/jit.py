@@ -52,10 +52,14 @@ def method(interface: Callable[..., Any]) -> None:
     `interface` runs at compile time, on the arguments' types, and returns the class's code. So a
     kernel is written once for all confidence sets, and is compiled only for those in use.
     """
-    options = {"forceinline": True, **_LEAN}
-    overload_method(BaseNamedTuple, interface.__name__, strict=False, jit_options=options)(
-        interface
-    )
+    options: dict[str, Any] = {"strict": False, "jit_options": {"forceinline": True, **_LEAN}}
+    overload_method(BaseNamedTuple, interface.__name__, **options)(interface)
+
+
+@inline
+def natural(index: int) -> int:
+    """Return an index unchanged, in a way that shows the compiler that it is not negative."""
+    return index & 0xFFFFFFFFFFFF
 
 
 class _Announcer(event.Listener):

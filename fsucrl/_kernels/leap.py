@@ -26,7 +26,7 @@ class Survey(NamedTuple):
     decisions: Ints  # each state's count at the mark
     left: Ints  # the budgets at the mark
     order: Ints
-    scratch: Ints  # three rows, by state
+    scratch: Ints  # two rows, by state
     notes: Ints
 
 
@@ -48,6 +48,31 @@ def _mark(graph: Graph, walk: Walk, survey: Survey) -> None:
     for budget in range(len(walk.left)):
         survey.left[budget] = walk.left[budget]
     survey.notes[ANCHOR], survey.notes[STEPS] = NO_ANCHOR, 0
+
+
+@helper
+def _keep_returning(walk: Walk, survey: Survey, size: int) -> int:
+    """Drop from the order the states that cannot lead back to the anchor; count the rest."""
+    order, returns = survey.order, survey.scratch[0]
+    for state in range(len(returns)):
+        returns[state] = state == order[0]
+    grew, backward = True, True
+    while grew:
+        grew = False
+        for place in range(size):
+            state = order[size - 1 - place if backward else place]
+            choice = walk.chosen[state]
+            for entry in range(survey.end_indptr[choice], survey.end_indptr[choice + 1]):
+                if returns[state]:
+                    break
+                returns[state] = returns[survey.end_states[entry]]
+                grew |= returns[state] > 0
+        backward = not backward
+    kept = 0
+    for place in range(size):
+        order[kept] = order[place]
+        kept += returns[order[place]]
+    return kept
 
 
 @helper
@@ -74,7 +99,7 @@ def _arrange(walk: Walk, survey: Survey, anchor: int) -> int:
             elif survey.likely[entry] and cursor[survey.end_states[entry]] < 0:
                 path[depth] = survey.end_states[entry]
                 depth += 1
-    return size
+    return _keep_returning(walk, survey, size)
 
 
 @helper
@@ -113,32 +138,41 @@ def leap(graph: Graph, walk: Walk, stacks: Stacks, survey: Survey, eager: bool, 
             edges += graph.indptr[graph.offsets[choice + 1]] - graph.indptr[graph.offsets[choice]]
     if notes[ANCHOR] == NEW_EPISODE:
         _mark(graph, walk, survey)
-        notes[PRICE], notes[CEILING], notes[SPENT] = edges * (1 if eager else 30), ENDLESS, 0
+        notes[PRICE], notes[CEILING], notes[SPENT] = (
+            edges if eager else 12 * edges + 1000,
+            ENDLESS,
+            0,
+        )
     margin, pause, status = 0.5 if eager and edges < 30 else _MARGIN, meter[WORK] + quota, PAUSED
 
     while status == PAUSED and meter[WORK] < pause:
-        anchor, before, work, size = notes[ANCHOR], clock[REMAINING], meter[WORK], 0
+        anchor, before, work = notes[ANCHOR], clock[REMAINING], meter[WORK]
+        size, lap = 0, 0.0
         home = len(graph.indptr) - 1 + anchor
         if anchor >= 0:
             laps = _decisions(graph, walk, anchor) - survey.decisions[anchor]
             lap = notes[STEPS] / laps
             fit = before / (1 + margin * math.sqrt(1 / laps + lap / before))
-            size = int(min(min(fit, _safe_steps(walk, survey, margin)) / lap, notes[CEILING] // 2))
+            size = int(min(fit, _safe_steps(walk, survey, margin), notes[CEILING] / 2) / lap)
             size = size if size * lap > notes[PRICE] else 0
 
         if size and clock[HERE] == home:
             if not notes[REACHED]:
                 notes[REACHED] = _arrange(walk, survey, anchor)
-            cap = min(_MOST_WORK, max(600 * edges, notes[SPENT] // 4))
-            outcome = batch(graph, walk, stacks, survey.order[: notes[REACHED]], size, cap)
+            patience = max(200 * edges, notes[SPENT] // 4)
+            caps = patience, min(_MOST_WORK, max(patience, int(size * lap)))
+            outcome = batch(graph, walk, stacks, survey.order[: notes[REACHED]], size, caps)
             notes[BATCHES if outcome == ACCEPTED else REWINDS] += 1
-            notes[CEILING] = notes[CEILING] - size if outcome == ACCEPTED else size
+            if outcome != ACCEPTED:  # what stopped it lies within this many steps: bisect
+                notes[CEILING] = 1.1 * size * lap
             cost = meter[WORK] - work
             if not eager and (outcome == TOO_COSTLY or cost > before - clock[REMAINING] > 0):
                 notes[PRICE] = min(_MOST_WORK, max(notes[PRICE], cost))
             notes[STEPS] += before - clock[REMAINING]
         else:
-            steps = min(before, notes[PRICE])
+            # The search for the anchor grows with the work done, in case its laps are long.
+            steps = notes[PRICE] // 3 + 2 + (notes[SPENT] // 4 if size else 0)
+            steps = min(before, steps, _MOST_WORK)
             if size or meter[UNREAD]:
                 taken = replay(graph, walk, stacks, steps, home if size else -1)
             else:
@@ -147,13 +181,13 @@ def leap(graph: Graph, walk: Walk, stacks: Stacks, survey: Survey, eager: bool, 
             notes[STEPS] += taken
             if not size:
                 status = EPISODE_OVER if taken < steps else PAUSED
-                notes[CEILING] = (
-                    min(ENDLESS, 2 * notes[CEILING] + 2) if notes[CEILING] < 2**60 else ENDLESS
-                )
                 _choose_anchor(graph, walk, survey)
             elif clock[HERE] != home:  # the anchor may be transient
                 _mark(graph, walk, survey)
         notes[SPENT] += meter[WORK] - work
+        notes[CEILING] -= before - clock[REMAINING]
+        if notes[CEILING] <= 0:
+            notes[CEILING] = ENDLESS
         if clock[REMAINING] == 0:
             status = TIME_UP
 

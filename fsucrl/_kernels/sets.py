@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._checks import Floats, Ints
-from .jit import helper, inline, method
+from .jit import helper, inline, method, natural
 
 
 @method
@@ -50,8 +50,9 @@ def sort(states: Ints, mass: Floats, start: int, stop: int, keys: Floats) -> Non
 @inline
 def highest(values: Floats, members: Ints, start: int, stop: int) -> float:
     top = -math.inf
-    for i in range(start, stop):
-        top = max(top, values[members[i]])
+    for i in range(natural(start), stop):
+        value = values[natural(members[i])]
+        top = value if value > top else top
     return top
 
 
@@ -67,23 +68,33 @@ class L1(NamedTuple):
         return highest(values, members, start, stop)
 
     def maximum(self, row: int, values: Floats, top: float) -> float:
-        start, stop = self.indptr[row], self.indptr[row + 1]
+        row = natural(row)
+        start, stop = natural(self.indptr[row]), self.indptr[row + 1]
         if start == stop or self.radius[row] >= 2:
             return top
         while True:  # twice at most
-            spare, total, below, ordered = self.radius[row] / 2, 0.0, -math.inf, True
-            for entry in range(start, stop):
-                value, moved = values[self.states[entry]], min(spare, self.mass[entry])
-                total += self.mass[entry] * value + moved * max(top - value, 0.0)
+            spare, total, below, ordered, entry = self.radius[row] / 2, 0.0, -math.inf, True, start
+            while spare > 0 and entry < stop:  # the givers, which must come first and in order
+                value, mass = values[natural(self.states[entry])], self.mass[entry]
+                gap = top - value if top > value else 0.0
+                total += mass * value + (mass if mass < spare else spare) * gap
+                spare, below, ordered = spare - mass, value, ordered & (not value < below)
+                entry += 1
+            while entry < stop:
+                value = values[natural(self.states[entry])]
+                total += self.mass[entry] * value
                 ordered &= not value < below
-                below = value if moved > 0 else below  # only the givers' order matters
-                spare -= moved
+                entry += 1
             if ordered:
                 return total
             sort(self.states, self.mass, start, stop, values)
 
     def l1_radii(self, sizes: Ints) -> Floats:
         return self.radius
+
+    def play(self) -> Floats:
+        """Return how far one entry of each row can move. For Python only, like `l1_radii`."""
+        return self.radius / 2
 
 
 class Box(NamedTuple):
@@ -110,12 +121,13 @@ class Box(NamedTuple):
         return stop - start
 
     def maximum(self, row: int, values: Floats, size: int) -> float:
-        start, stop, floor = self.indptr[row], self.indptr[row + 1], self.floor[row]
+        row = natural(row)
+        start, stop, floor = natural(self.indptr[row]), self.indptr[row + 1], self.floor[row]
         if start == stop or floor >= 1:
             return self.ranked[0]
         spare, total, above, ordered = 0.0, 0.0, -1.0, True
         for entry in range(start, stop):
-            p, state = self.mass[entry], self.states[entry]
+            p, state = self.mass[entry], natural(self.states[entry])
             freed = min(p, self.slope[row] * math.sqrt(p * (1 - p)) + floor)
             spare, total = spare + freed, total + (p - freed) * values[state]
             above, ordered = self.rank[state], ordered & (self.rank[state] >= above)
@@ -123,7 +135,7 @@ class Box(NamedTuple):
             sort(self.states, self.mass, start, stop, self.rank)
         place = 0
         for entry in range(start, stop):
-            p, state = self.mass[entry], self.states[entry]
+            p, state = self.mass[entry], natural(self.states[entry])
             reached = int(min(self.rank[state], size))
             if (reached - place) * floor >= spare:
                 break
@@ -146,3 +158,6 @@ class Box(NamedTuple):
         """Return the sum of each row's widths over its `sizes` states. For Python only."""
         roots = np.append(0, np.sqrt(self.mass * (1 - self.mass)).cumsum())
         return self.slope * np.diff(roots[self.indptr]) + self.floor * sizes
+
+    def play(self) -> Floats:
+        return self.slope / 2 + self.floor

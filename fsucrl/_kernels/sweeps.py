@@ -9,7 +9,7 @@ import math
 from typing import Any, NamedTuple
 
 from .._checks import Floats, Ints
-from .jit import kernel, method
+from .jit import kernel, method, natural
 
 TIE = 1e-9
 # Places in `Sweep.status`.
@@ -64,33 +64,35 @@ class Nested(NamedTuple):
     members: Ints
     values: Floats  # w, carried from one solve to the next
     increments: Floats
-    last: Floats  # by choice: the last advantage, the upper bound found, sweeps since a solve
+    last: Floats  # by choice: the last advantage, the bounds found for it, sweeps since a solve
     damping: float
     limit: int
 
     def worth(self, choice: int, advantage: float, bar: float, status: Floats) -> float:
-        first, stop, last = self.offsets[choice], self.offsets[choice + 1], self.last[choice]
-        bound = last[1] + max(advantage - last[0], 0.0)
-        if bound < bar:
-            return bound
-        while status[WORK] > 0:
-            prepared = self.chains.prepare(self.values, self.members, first, stop)
-            low, high = math.inf, -math.inf
+        first, stop = natural(self.offsets[choice]), self.offsets[choice + 1]
+        last, values, increments = self.last[choice], self.values, self.increments
+        low = last[1] + min(advantage - last[0], 0.0)
+        high = last[2] + max(advantage - last[0], 0.0)
+        while high >= bar and high - low > status[INNER_TOLERANCE]:
+            if last[3] >= self.limit:
+                return math.inf
+            if status[WORK] <= 0:
+                return math.nan
+            prepared = self.chains.prepare(values, self.members, first, stop)
+            low, high, bonus = math.inf, -math.inf, advantage
             for node in range(first, stop):
-                step = self.chains.maximum(node, self.values, prepared) - self.values[node]
-                step += self.reward[node] + (advantage if node == first else 0.0)
-                self.increments[node], low, high = step, min(low, step), max(high, step)
+                step = self.chains.maximum(node, values, prepared) - values[node]
+                step += self.reward[node] + bonus
+                increments[node], bonus = step, 0.0
+                low, high = step if step < low else low, step if step > high else high
+            level = increments[first]
             for node in range(first, stop):
-                self.values[node] += self.damping * (self.increments[node] - self.increments[first])
+                values[node] += self.damping * (increments[node] - level)
+            last[0], last[1], last[2], last[3] = advantage, low, high, last[3] + 1
             status[WORK] -= 3 * (stop - first)
             status[INNER_SWEEPS] += 1
-            if high < bar or high - low <= status[INNER_TOLERANCE]:
-                last[0], last[1], last[2] = advantage, high, 0
-                return high if high < bar else (low + high) / 2
-            last[2] += 1
-            if last[2] >= self.limit:
-                return math.inf
-        return math.nan
+        last[3] = 0
+        return high if high < bar else (low + high) / 2
 
 
 class Sweep(NamedTuple):
@@ -117,11 +119,11 @@ def iterate(
     inexact: bool,
     damping: float,
     until: int,
-    luck: Floats,
+    liking: Floats,
 ) -> int:
     """Sweep until the span is small enough, the work runs out or `until` sweeps are done.
 
-    Ties are broken by `luck`, a number in [0, 1) for each state.
+    Of tied choices, the one with the largest `liking` is taken.
     """
     values, increments, status = sweep.values, sweep.increments, sweep.status
     while status[SWEEPS] < until and status[WORK] > 0:
@@ -129,20 +131,23 @@ def iterate(
         if inexact:  # ε_j sums to less than 1, and is no finer than this sweep needs
             slack = min(0.2 / (status[SWEEPS] + 1) ** 1.25, max(tolerance / 4, status[SPAN] / 2))
         status[INNER_TOLERANCE] = slack
+        tie = TIE + min(
+            slack, tolerance
+        )  # equal options can seem this far apart, and must still get equal chances
         prepared = sets.prepare(values, sweep.members, 0, len(sweep.members))
         rise = -math.inf
         for state in sweep.states:
             top, leader = -math.inf, sweep.best[state]
             for place in range(sweep.offsets[state] - 1, sweep.offsets[state + 1]):
                 first = place < sweep.offsets[state]  # the last winner goes first, to set the bar
-                choice = leader if first else sweep.choices[place]
+                choice = natural(leader if first else sweep.choices[place])
                 if choice == leader and not first:
                     continue
-                if sweep.ceilings[choice] < top - TIE:
+                if sweep.ceilings[choice] < top - tie:
                     sweep.worths[choice] = -math.inf
                     continue
                 advantage = sets.maximum(choice, values, prepared) - values[state]
-                value = form.worth(choice, advantage, top - TIE, status)
+                value = form.worth(choice, advantage, top - tie, status)
                 if not value < math.inf:
                     return INNER_LIMIT if value == math.inf else PAUSED
                 sweep.worths[choice], sweep.ceilings[choice] = value, value + slack / 2
@@ -158,13 +163,11 @@ def iterate(
         status[WORK] -= len(sets.states) + len(sweep.choices)
         if high - low + 1.5 * slack <= tolerance:
             for state in sweep.states:
-                ties, bar = 0, increments[state] - TIE
+                most = -math.inf
                 for place in range(sweep.offsets[state], sweep.offsets[state + 1]):
-                    ties += sweep.worths[sweep.choices[place]] >= bar
-                ties = int(luck[state] * ties)
-                for place in range(sweep.offsets[state], sweep.offsets[state + 1]):
-                    if ties >= 0 and sweep.worths[sweep.choices[place]] >= bar:
-                        sweep.best[state], ties = sweep.choices[place], ties - 1
+                    choice = sweep.choices[place]
+                    if sweep.worths[choice] >= increments[state] - tie and liking[choice] > most:
+                        sweep.best[state], most = choice, liking[choice]
             return CONVERGED
 
         level = increments[sweep.states[0]]

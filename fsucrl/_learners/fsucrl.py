@@ -80,8 +80,10 @@ class _Planner(Optimist):
             rows, visits[inner.pairs], *sizes, self.pair_clock(counts), learner.alpha_mc
         )
         rewards, chains = self.optimistic_rewards(counts)[inner.pairs], BOUNDS[learner.bound](seen)
+        ends = self.end_sets(counts)
         if learner.version == 1:
-            return self.greedy(
-                counts, inner.explicit(rewards, chains, learner.kappa), self.end_sets(counts)
-            )
-        return self.greedy(counts, inner.nested(rewards, chains), self.end_sets(counts))
+            return self.greedy(counts, inner.explicit(rewards, chains, learner.kappa), ends)
+        form, liking = inner.nested(rewards, chains), np.zeros(1)
+        if not seen.visits.all() or chains.play().max() >= 0.5:  # a chain might never restart
+            liking = self.iteration.scout(form, ends, inner.scouted, self.tolerance(counts) / 2)
+        return self.greedy(counts, form, ends, liking)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import Ints, number, one_of
+from .._kernels.sweeps import TIE
 from .._protocol import Counts, Problem
 from ..confidence._radii import Clock
 from ..confidence._sets import BOUNDS, Evidence, Rows
@@ -13,13 +14,16 @@ from ..planning._engine import Iteration
 
 
 def check_settings(learner: Any, bounds: Collection[str]) -> None:
-    """Check the bound, the confidence level and every shrinking coefficient."""
+    """Check the bound, the confidence level and every shrinking coefficient.
+
+    Sets of transitions need some width: without it the optimistic model may not communicate.
+    """
     one_of("bound", learner.bound, bounds)
     if learner.delta is not None:
         number("delta", learner.delta, 0, 1, ends="()")
     for name, value in vars(learner).items():
         if name.startswith("alpha_"):
-            number(name, value)
+            number(name, value, ends="[]" if name in ("alpha_r", "alpha_tau") else "(]")
 
 
 def check_kind(learner: object, problem: Problem, *, options: bool) -> None:
@@ -77,8 +81,11 @@ class Optimist:
             Evidence(rows, visits, *sizes, clock, self.learner.alpha_p)
         )
 
-    def greedy(self, counts: Counts, form: Any, sets: Any) -> Ints:
-        """Solve the optimistic model to within 1/√decisions, and return each state's choice."""
-        luck = self.rng.random(self.problem.n_states)
-        self.gain = self.iteration.solve(form, sets, (counts.decisions + 1) ** -0.5, luck)
+    def tolerance(self, counts: Counts) -> float:
+        return (counts.decisions + 1) ** -0.5
+
+    def greedy(self, counts: Counts, form: Any, sets: Any, liking: Any = 0.0) -> Ints:
+        """Solve the optimistic model and return each state's choice. Chance settles last ties."""
+        liking = liking + TIE * self.rng.random(len(self.iteration.sweep.worths))
+        self.gain = self.iteration.solve(form, sets, self.tolerance(counts), liking)
         return self.iteration.sweep.best.copy()

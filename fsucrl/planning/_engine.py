@@ -7,11 +7,13 @@ import numpy as np
 
 from .._checks import Floats, Ints
 from .._kernels import sweeps
+from .._kernels.scout import scout
 from .._kernels.sweeps import CONVERGED, GAIN, INNER_LIMIT, SPAN, SWEEPS, WORK
 from .._models.tables import offsets_of
 
 DAMPING = 0.9
 MAX_ITERATIONS = 10_000_000
+_MOST_SCOUTING = 2000
 _QUOTA = 20_000_000  # entries' worth of work between two looks at the keyboard
 
 
@@ -51,19 +53,34 @@ class Iteration:
         self.sweep = self.sweep._replace(states=np.append(self.sweep.states, new))
         return True
 
+    def scout(
+        self, form: sweeps.Nested, sets: Any, values: tuple[Floats, Floats], tolerance: float
+    ) -> Floats:
+        """Start the next nested solve from joint sweeps on `values`; return their worths.
+
+        The solve converges from anywhere, so these need not settle.
+        """
+        at_once = 1 + _QUOTA // (3 * len(form.reward) + len(sets.states))
+        for _ in range(0, _MOST_SCOUTING, at_once):
+            if scout(self.sweep, form, sets, *values, tolerance, min(at_once, _MOST_SCOUTING)):
+                break
+        self.sweep.values[:], form.values[:] = values
+        return self.sweep.worths.copy()
+
     def solve(
         self,
         form: Any,
         sets: Any,
         tolerance: float,
-        luck: Floats,
+        liking: Floats,
         damping: float = DAMPING,
         max_iterations: int = MAX_ITERATIONS,
         watch: Callable[[], None] | None = None,
     ) -> float:
         """Iterate until the stopping rule holds, and return the gain.
 
-        `sweep.best` then holds the greedy choices. `watch` is called after every sweep.
+        `sweep.best` then holds the greedy choices, ties going to the largest `liking`.
+        `watch` is called after every sweep.
         """
         status, inexact = self.sweep.status, isinstance(form, sweeps.Nested)
         self.sweep.ceilings.fill(np.inf)
@@ -73,7 +90,7 @@ class Iteration:
             status[WORK] = _QUOTA + (10 * len(form.reward) if inexact else 0)
             until = done + 1 if watch else max_iterations
             outcome = sweeps.iterate(
-                self.sweep, form, sets, tolerance, inexact, damping, until, luck
+                self.sweep, form, sets, tolerance, inexact, damping, until, liking
             )
             if watch and status[SWEEPS] > done:
                 watch()

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._checks import Floats, Ints
 from .._kernels import chains
@@ -19,7 +18,7 @@ MAX_EXPLICIT = 1000  # inner states of one option: a condition number costs thei
 
 
 def ratio(
-    reward: Floats, duration: Floats, width: ArrayLike, tau_min: float, tau_max: float
+    reward: Floats, duration: Floats, width: Floats | float, tau_min: float, tau_max: float
 ) -> Ratio:
     """Eq. 3, for optimistic total rewards and mean durations give or take `width`."""
     reward = np.minimum(reward, tau_max)
@@ -46,13 +45,16 @@ class InnerStates:
         self.offsets, self.present = offsets_of(sizes), np.flatnonzero(sizes)
         self.sizes = sizes[owners(self.offsets)]  # by node: its option's number of inner states
         self.members, self.values = np.arange(len(nodes)), np.zeros(len(nodes))
+        self.scouted = np.zeros(n_states), np.zeros(len(nodes))  # see `Iteration.scout`
 
     def chains(self, estimate: Rows) -> Rows:
         """Return each node's row of P', over nodes, from the rows of the primitive pairs."""
         room = int((np.diff(estimate.indptr)[self.pairs] + 1).sum())
         out = np.empty(len(self.pairs) + 1, np.int64), np.empty(room, np.int64), np.empty(room)
         layout = self.offsets, self.states, self.pairs, self.termination
-        chains.restart(*layout, tuple(estimate), self.n_states, out)
+        chains.restart(
+            *layout, (estimate.indptr, estimate.states, estimate.mass), self.n_states, out
+        )
         return Rows(out[0], out[1][: out[0][-1]], out[2][: out[0][-1]])
 
     def _largest(self, by_node: Floats) -> Floats:
@@ -88,7 +90,6 @@ class InnerStates:
         self, reward: Floats, sets: Any, damping: float = DAMPING, limit: int = MAX_ITERATIONS
     ) -> Nested:
         """Eqs. 9 to 12, starting from the inner values that the last call left."""
-        last = np.zeros((len(self.offsets) - 1, 3))
-        last[:, 1] = np.inf
+        last = np.tile([0, -np.inf, np.inf, 0], (len(self.offsets) - 1, 1))
         scratch = self.members, self.values, np.empty(len(reward)), last
         return Nested(self.offsets, reward, sets, *scratch, damping, limit)

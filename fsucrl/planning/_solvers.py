@@ -142,7 +142,7 @@ class _Task:
             trace.append(Iterate(unit * before, increments, policy(), *effort, tuple(ws)))
             before, counted = sweep.values.copy(), int(sweep.status[INNER_SWEEPS])
 
-        rule = self.tolerance, np.zeros(len(before)), self.damping, self.limit
+        rule = self.tolerance, np.zeros(len(sweep.worths)), self.damping, self.limit
         gain = self.iteration.solve(form, self.sets, *rule, watch if self.trace else None)
         ending = int(sweep.status[SWEEPS]), float(unit * sweep.status[SPAN]), tuple(trace)
         return Plan(self.low + unit * gain, unit * sweep.values, policy(), *ending)
