@@ -5,9 +5,10 @@ import os
 import shutil
 from pathlib import Path
 
-from fsucrl._classroom.book import parse, without_solutions
 from sphinx.errors import ConfigError, ExtensionError
 from sphinx_exercise.nodes import solution_node
+
+from fsucrl._classroom.book import parse, without_solutions
 
 
 def source(app, docname) -> str:
