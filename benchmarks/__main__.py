@@ -1,0 +1,160 @@
+"""Print the package's speed and memory, as ratios taken within this run. CPU time, warm."""
+
+import argparse
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import fsucrl as fs
+
+from .plain import install_peer, peer_seconds, plain_step, seconds
+
+Rows = Iterator[tuple[str, float, str]]  # what is measured, the figure, and what is behind it
+
+
+def whole_run(learner: Any, model: Any, horizon: float, repeats: int = 1, **how: Any) -> float:
+    """Return the median CPU time of a run, over `repeats` seeds."""
+    run = partial(fs.run, learner, model, progress=False, **how)
+    run(1000)
+    seeds = iter(range(repeats))
+    return seconds(lambda: run(horizon, seed=next(seeds)), repeats)
+
+
+def against_peer(python: str) -> Rows:
+    river = fs.domains.river_swim()
+    ours, theirs = whole_run(fs.UCRL(delta=0.05), river, 1e6, 21), peer_seconds(python, river)
+    detail = f"{1000 * ours:.1f} ms against {theirs:.1f} s"
+    yield "UCRL, RiverSwim, 1e6 steps: times faster than the peer", theirs / ours, detail
+
+
+@dataclass
+class Follower:
+    policy: np.ndarray
+
+    def start(self, problem: fs.Problem, rng: np.random.Generator) -> "Follower":
+        return self
+
+    def plan(self, counts: fs.Counts) -> np.ndarray:
+        return self.policy
+
+
+def stepping() -> Rows:
+    smdp, steps = fs.domains.four_rooms_with_options(14), 1e8
+    for name, model in ("without", smdp.mdp), ("with", smdp):
+        ours = whole_run(Follower(fs.solve(model).policy), model, steps, method="step") / steps
+        plain = plain_step(smdp.mdp)
+        detail = f"{1e-6 / ours:.0f} against {1e-6 / plain:.0f} million steps a second"
+        yield (
+            f"Stepping, rooms 14 {name} options: speed over the plain walk's",
+            plain / ours,
+            detail,
+        )
+
+
+def _auto(name: str, time: Any, auto: float, methods: tuple[str, ...]) -> tuple[str, float, str]:
+    others = {method: time(method=method) for method in methods}
+    detail = ", ".join(f"{method} {cost:.2f} s" for method, cost in others.items())
+    return f"{name}: auto over the better method", auto / min(others.values()), detail
+
+
+def paper_runs() -> Rows:
+    for name, length in ("room-c2", ()), ("grid-c1", (5,)):
+        setting = fs.paper.setting(name)
+        learners = setting.learners(*length)
+        for label in "UCRL", "FSUCRLv2":
+            time, title = partial(whole_run, *learners[label], setting.horizon), f"{label}, {name}"
+            auto, plain = time(), plain_step(learners["UCRL"][1]) * setting.horizon
+            detail = f"{auto:.1f} s against {plain:.1f} s"
+            yield f"{title}: share of the plain walk's time", auto / plain, detail
+            yield _auto(title, time, auto, ("step", "leap"))
+
+
+def trillion() -> Rows:
+    smdp = fs.domains.four_rooms_with_options(6)
+    for label, pair in ("UCRL", (fs.UCRL(), smdp.mdp)), ("FSUCRLv2", (fs.FSUCRL(), smdp)):
+        short, long = (whole_run(*pair, horizon, 7) for horizon in (1e9, 1e12))
+        title, detail = f"{label}, rooms 6, unshrunk", f"{long:.2f} s against {short:.2f} s"
+        yield f"{title}: cost of 1e12 steps over 1e9", long / short, detail
+        yield _auto(f"{title}, 1e12 steps", partial(whole_run, *pair, 1e12, 7), long, ("leap",))
+
+
+def _grid_costs(size: int) -> tuple[float, float]:
+    """Return the bytes that a model and a run allocate, and the seconds of a nested sweep."""
+    tracemalloc.start()
+    smdp = fs.domains.grid_with_options(size, 5)
+    fs.run(fs.FSUCRL(), smdp, 100, method="step", progress=False)
+    memory = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    def sweeps(count: int) -> None:
+        with contextlib.suppress(RuntimeError):  # it never reaches this tolerance
+            fs.planning.nested_evi(
+                smdp, 0.1, chain_radius=0.1, tolerance=1e-300, max_iterations=count
+            )
+
+    return memory, (seconds(partial(sweeps, 300), 3) - seconds(partial(sweeps, 200), 3)) / 100
+
+
+def scaling() -> Rows:
+    _grid_costs(3)
+    small, large = np.array(_grid_costs(20)), np.array(_grid_costs(64))
+    title, growth = "Grid 64 over grid 20, with options", large / small
+    yield f"{title}: memory", growth[0], f"{large[0] / 1e6:.0f} MB against {small[0] / 1e6:.1f} MB"
+    yield f"{title}: a sweep", growth[1], f"{1e3 * large[1]:.1f} ms against {1e3 * small[1]:.2f} ms"
+
+
+_FRESH = """
+import time, fsucrl as fs
+setting = fs.paper.setting({name!r})
+learner, model = setting.learners(*{length})[{label!r}]
+fs.run(learner, model, {horizon} or setting.horizon, progress=False)
+print(time.process_time(), next(x.split()[1] for x in open("/proc/self/status") if "VmHWM" in x))
+"""
+
+
+def _fresh(name: str, label: str, horizon: int = 0, **env: str) -> tuple[float, float]:
+    """Return the CPU seconds and the peak megabytes of a new process that makes one run."""
+    code = _FRESH.format(name=name, label=label, horizon=horizon, length=(18,) * ("grid" in name))
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | env, capture_output=True, check=True
+    )
+    cpu, kilobytes = map(float, done.stdout.split())
+    return cpu, kilobytes * 1024 / 1e6
+
+
+def footprint() -> Rows:
+    heaviest = [("room-c1", "FSUCRLv1"), ("room-c3", "FSUCRLv2"), ("grid-c1", "FSUCRLv1")]
+    peak, (name, label) = max((_fresh(*run)[1], run) for run in heaviest)
+    yield "Peak memory of the three heaviest paper runs, MB", peak, f"{label}, {name}"
+    with tempfile.TemporaryDirectory() as cache:
+        cold, warm = (_fresh("room-c0", "FSUCRLv2", 1000, NUMBA_CACHE_DIR=cache) for _ in range(2))
+    detail = f"peak {cold[1]:.0f} MB; {warm[0]:.1f} s once cached"
+    yield "First use: seconds to import, compile and start FSUCRLv2", cold[0], detail
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (stepping, paper_runs, trillion, scaling, footprint)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=["peer", *parts], help="default: all")
+    parser.add_argument("--peer", help="a Python that has statisticalrl (default: build/peer)")
+    args = parser.parse_args()
+    parts = {"peer": lambda: against_peer(args.peer or install_peer(Path("build/peer"))), **parts}
+    print("| Measure | Figure | Behind it |\n|---|--:|---|")
+    for name in args.only or parts:
+        for measure, figure, detail in parts[name]():
+            shown = f"{figure:,.0f}" if figure >= 20 else f"{figure:.2f}"
+            print(f"| {measure} | {shown} | {detail} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
