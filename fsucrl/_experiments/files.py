@@ -1,7 +1,7 @@
 """The file format, in which both a comparison and a stored run are kept.
 
 Format 1 is a NumPy ``.npz`` archive with no pickled object, readable without this package.
-Its member ``header`` is a JSON object, as UTF-8 bytes:
+Its member ``header`` is a JSON object, as UTF-8 bytes::
 
     kind       "fsucrl results"
     format     1
@@ -14,7 +14,7 @@ Learner ``i`` has the arrays ``steps_i`` (times,) and ``regret_i`` (runs, times)
 file is compact, ``policy_i`` (runs, S) and ``visits_i`` (runs, S, A).
 
 Readers ignore what they do not know, so an addition keeps the format's number. Any other change
-takes a new number, and `read` goes on reading the old ones. ``kind`` and ``format`` never move.
+takes a new number, and the old ones stay readable. ``kind`` and ``format`` never move.
 """
 
 import json

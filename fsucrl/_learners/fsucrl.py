@@ -30,6 +30,17 @@ class FSUCRL:
     kappa : float, optional
         Version 1 only: use this in place of every estimated condition number.
 
+    Notes
+    -----
+    An episode ends when the count of a primitive pair has doubled, as in the paper. That rule
+    does not watch an option's own count, so an option made only of well-worn pairs can be
+    repeated for a long time on scant evidence about where it ends, and regret can be linear. If
+    you meet this, subclass with ``episode_rule = "choices"``, which watches the options instead.
+
+    While some row is so uncertain that an optimistic chain could stay there for ever, Eq. 5 has
+    many solutions. Version 2 then starts its iteration from the one that also counts the time
+    needed to reach that row. The book's appendix of departures shows both effects.
+
     Examples
     --------
     >>> smdp = fs.domains.grid_with_options(size=4, max_duration=2)

@@ -37,6 +37,7 @@ class UCRL:
     alpha_p, alpha_r : float
         They multiply the radii of transitions and of rewards; under Bernstein, `alpha_p`
         multiplies the second term only. Below 1, learning is faster and the guarantee is lost.
+        `alpha_r` may be 0, and `alpha_p` may not.
     delta : float, optional
         The confidence level. By default ``1/sqrt(decisions + 1)``, as in Fruit et al.'s
         experiments.

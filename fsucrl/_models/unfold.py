@@ -54,8 +54,9 @@ def unfold(mdp: MDP, options: Sequence[Option], repair: bool) -> Unfolded:
 
     for node in np.flatnonzero(pairs[rows] < 0)[:1]:
         raise ValueError(
-            f"{describe(node)} has no available action in state {mdp._names([state[node]])}; give "
-            f"it one of {np.flatnonzero(mdp.available[state[node]]).tolist()} there, or end it there"
+            f"{describe(node)} has no available action in state {mdp._names([state[node]])}; "
+            f"give it one of {np.flatnonzero(mdp.available[state[node]]).tolist()} there, "
+            "or end it there"
         )
     nodes = _link(mdp, offsets, pairs[rows], chances[rows])
 

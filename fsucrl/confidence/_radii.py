@@ -97,7 +97,7 @@ def subexponential_radius(
     r"""Return the half-width for the mean of a :math:`(\sigma, b)` sub-exponential variable.
 
     With `h` the `hoeffding_radius`, it is :math:`\max(\sigma h, b h^2)`. The second branch
-    rules while visits are few. On either, each tail has probability at most
+    rules while visits are few. On either, for a fixed count, each tail has probability at most
     :math:`(2SAt/\delta)^{-7/4}`. SUCRL uses it for an option's duration and total reward.
 
     Examples
