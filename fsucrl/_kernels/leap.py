@@ -10,7 +10,9 @@ from .batch import ACCEPTED, TOO_COSTLY, UNREAD, WORK, Stacks, batch, keep_unrea
 from .jit import helper, kernel
 from .walk import ENDLESS, EPISODE_OVER, HERE, PAUSED, REMAINING, TIME_UP, Graph, Walk, step
 
-# Places in `Survey.notes`. The last two are totals, for tests and benchmarks.
+# Places in `Survey.notes`: the anchor; how many states lead back to it (0 until they are put in
+# order); the steps since the mark; the work that a batch is thought to take; the steps within
+# which a batch failed; the episode's work so far; and two totals for tests.
 ANCHOR, REACHED, STEPS, PRICE, CEILING, SPENT, BATCHES, REWINDS = range(8)
 NEW_EPISODE, NO_ANCHOR = -2, -1
 _MARGIN = 3.0  # a batch aims this many standard errors short of the nearest budget
@@ -129,7 +131,7 @@ def leap(graph: Graph, walk: Walk, stacks: Stacks, survey: Survey, eager: bool, 
     """Go on until the time or a budget is spent, or pause after `quota` units of work.
 
     A batch is tried when it should save more steps than its price. `eager` sets that price at
-    next to nothing.
+    next to nothing, and on a tiny chain also drops the caution, since rewinds are cheap there.
     """
     notes, clock, meter = survey.notes, walk.clock, stacks.meter
     edges = 0
@@ -138,11 +140,8 @@ def leap(graph: Graph, walk: Walk, stacks: Stacks, survey: Survey, eager: bool, 
             edges += graph.indptr[graph.offsets[choice + 1]] - graph.indptr[graph.offsets[choice]]
     if notes[ANCHOR] == NEW_EPISODE:
         _mark(graph, walk, survey)
-        notes[PRICE], notes[CEILING], notes[SPENT] = (
-            edges if eager else 12 * edges + 1000,
-            ENDLESS,
-            0,
-        )
+        notes[PRICE] = edges if eager else 12 * edges + 1000
+        notes[CEILING], notes[SPENT] = ENDLESS, 0
     margin, pause, status = 0.5 if eager and edges < 30 else _MARGIN, meter[WORK] + quota, PAUSED
 
     while status == PAUSED and meter[WORK] < pause:
