@@ -55,7 +55,7 @@ class OptionReport:
             ("steps a decision, best policy", 1, self.mean_duration),
             ("longest mean duration", 1, self.max_duration),
             ("largest sd of a duration", 0, self.duration_sd),
-            ("rarest inner state, μ*", "", self.mu_min),
+            ("rarest inner state, μ_min", "", self.mu_min),
             ("condition number κ₁", "", self.kappa_1),
             ("condition number κ∞", "", self.kappa_inf),
             ("pseudo-diameter", "", self.pseudo_diameter),
@@ -82,7 +82,7 @@ def _recurring(smdp: SMDP) -> tuple[SMDP, Ints]:
 
 
 def _inner_constants(smdp: SMDP, options: Ints) -> tuple[float, float, float, float]:
-    """Return μ*, the two largest condition numbers and the pseudo-diameter."""
+    """Return μ_min, the two largest condition numbers and the pseudo-diameter."""
     nodes, sizes = smdp._nodes, np.diff(smdp._nodes.offsets)
     if (sizes[options] ** 3.0).sum() > MAX_WORK:
         raise ValueError(
@@ -106,13 +106,13 @@ def _inner_constants(smdp: SMDP, options: Ints) -> tuple[float, float, float, fl
 
 
 def pseudo_diameter(smdp: SMDP) -> float:
-    """Return the pseudo-diameter ``(r* κ₁ + r_max τ_max κ∞) / √μ*`` of Fruit et al., Sec. 4.
+    """Return the pseudo-diameter ``(r* κ₁ + r_max τ_max κ∞) / √μ_min`` (Fruit et al., Sec. 4).
 
-    Over the options' irreducible chains, μ* is the least stationary probability, κ₁ and κ∞ are
-    the largest condition numbers, r* is the largest span of mean rewards within one option and
-    τ_max the longest mean duration. The paper takes r_max = 1; here it is the width of
-    ``reward_range``. The options are taken in the form of Asm. 2, and one counts only if its
-    start recurs, since the others soon cannot be chosen again.
+    Over the options' irreducible chains, μ_min (the paper's μ*) is the least stationary
+    probability, κ₁ and κ∞ are the largest condition numbers, r* is the largest span of mean
+    rewards within one option and τ_max the longest mean duration. The paper takes r_max = 1; here
+    it is the width of ``reward_range``. The options are taken in the form of Asm. 2, and one
+    counts only if its start recurs, since the others soon cannot be chosen again.
 
     Examples
     --------

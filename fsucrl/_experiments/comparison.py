@@ -118,6 +118,8 @@ class Comparison:
     ) -> Any:
         """Draw each learner's mean regret, and return the axes.
 
+        To keep the picture, use ``comparison.plot().figure.savefig("regret.pdf")``.
+
         Parameters
         ----------
         ax : matplotlib axes, optional

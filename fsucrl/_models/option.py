@@ -25,7 +25,8 @@ class Option:
     Parameters
     ----------
     start : int or list of int
-        The state, or the states, in which it can be chosen.
+        The state, or the states, in which it can be chosen. States go by number here and below;
+        ``mdp.state_names.index("A")`` is the number of the state named A.
     policy : array over states, or {state: action}
         Needed only in the states where the option can be running.
     termination : array over states, or {state: probability}

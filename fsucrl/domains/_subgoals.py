@@ -70,6 +70,12 @@ def subgoal_options(mdp: MDP, goals: Any, *, region: Any = None) -> list[Option]
     list of Option
         In the order of `goals`. Join lists with ``+``.
 
+    Warnings
+    --------
+    On a slippery map, an option that is not confined has inner states that it almost never
+    visits. `FSUCRL` stays optimistic about them, and can stall for a very long time.
+    `option_report` shows this as a tiny "rarest inner state", and `region` is the remedy.
+
     Examples
     --------
     >>> mdp = fs.domains.maze("S..A..G", slip=0)

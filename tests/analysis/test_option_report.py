@@ -8,7 +8,8 @@ import fsucrl as fs
 from fsucrl._analysis import report as report_module
 
 # Measured on the models of the authors' code (RonanFR/UCRL, v0.15.dev0), to the digits shown:
-# pairs, options, gain, with options, diameter, with options, τ_max, largest sd, μ*, max κ, mean κ.
+# pairs, options, gain, with options, diameter, with options, τ_max, largest sd, μ_min, max κ,
+# mean κ.
 AUTHORS = {
     (6, 3): (119, 119, 1 / 6, 1 / 6, 10, 13.222, 2, 0.8165, 0.16667, 0.8333, 0.6246),
     (20, 5): (1519, 1519, 0.05, 0.05, 38, 52.664, 3, 1.4142, 0.066667, 1.35, 1.2052),
@@ -86,6 +87,7 @@ def test_the_report_shows_itself():
     r = fs.option_report(fs.domains.grid_with_options(6, 3))
     assert str(r).splitlines()[2].split()[-2:] == ["10", "13.22"]
     assert "<td>10</td><td>13.22</td>" in r._repr_html_()
+    assert str(r).splitlines()[8].split()[-2:] == ["μ_min", "0.1667"]
 
 
 def test_refusals(monkeypatch):
