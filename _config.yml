@@ -45,7 +45,7 @@ sphinx:
     bibtex_default_style: plain
     autodoc_member_order: bysource
     autodoc_typehints: none
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]  # allows several names on a line
     # One counter a chapter, so that Lemma 6.2 follows Theorem 6.1.
     prf_realtyp_to_countertyp:
       {lemma: theorem, proposition: theorem, corollary: theorem, definition: theorem,
