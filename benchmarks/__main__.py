@@ -102,7 +102,7 @@ def _grid_costs(size: int) -> tuple[float, float]:
                 smdp, 0.1, chain_radius=0.1, tolerance=1e-300, max_iterations=count
             )
 
-    return memory, (seconds(partial(sweeps, 300), 3) - seconds(partial(sweeps, 200), 3)) / 100
+    return memory, (seconds(partial(sweeps, 2100)) - seconds(partial(sweeps, 100))) / 2000
 
 
 def scaling() -> Rows:
