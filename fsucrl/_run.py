@@ -1,7 +1,8 @@
 """The episode loop: counts, a plan, a policy, more counts."""
 
-import time
+from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,9 +14,10 @@ from tqdm import tqdm
 from ._analysis import solve
 from ._checks import Floats, Ints, frozen, one_of, whole
 from ._display import html_table
+from ._kernels.jit import working_seconds
 from ._models import SMDP, Model, primitive
 from ._protocol import Counts, Learner, Problem
-from ._simulation import Simulator
+from ._simulation import METHODS, Simulator
 
 # Counts would hold 9e18, but regret is the difference of two floats of the horizon's size, and
 # the gain is known to about 1e-15.
@@ -54,7 +56,7 @@ class Result:
         None in results that were stored compactly.
     seed : int
     cpu_seconds : float
-        The processor time that the run took.
+        The processor time that the run took, without any compilation.
     history : tuple
         With ``history=True``, each episode's `start`, `counts`, `policy` and `optimistic_gain`.
 
@@ -101,11 +103,18 @@ class Result:
         return html_table(f"Run with seed {self.seed}", [*rows, *regrets])
 
 
+@lru_cache
+def _default_times(horizon: int) -> Ints:
+    """Return even times for linear axes, and early ones for logarithmic axes."""
+    early = np.geomspace(1, max(1, horizon / 100), 30)
+    times = np.append(early, np.linspace(0, horizon, 101)).round()
+    return np.unique(times[times > 0]).astype(np.int64)
+
+
 def _times(horizon: int, checkpoints: Any) -> Ints:
-    if checkpoints is None:  # even steps for linear axes, and early ones for logarithmic axes
-        early = np.geomspace(1, max(1, horizon / 100), 30)
-        times = np.append(early, np.linspace(0, horizon, 101)).round()
-    elif isinstance(checkpoints, Real):
+    if checkpoints is None:
+        return _default_times(horizon).copy()
+    if isinstance(checkpoints, Real):
         count = whole("checkpoints", checkpoints, 1, MAX_CHECKPOINTS)
         times = np.linspace(0, horizon, count + 1).round()
     else:
@@ -124,7 +133,7 @@ def check_run(learner: Any, model: Model, horizon: float, method: str, checkpoin
             "give a learner such as fs.UCRL(), and then the model"
         )
     primitive(model)
-    one_of("method", method, ("auto", "step", "leap"))
+    one_of("method", method, METHODS)
     if whole("horizon", horizon, 1) > MAX_HORIZON:
         raise ValueError(
             f"horizon is {horizon:g}; give at most {MAX_HORIZON:g}, past which 64-bit floats "
@@ -146,6 +155,25 @@ def _problem(model: Model) -> Problem:
         starts, decisions = model._choices.state.copy(), model._decision_states.copy()
         return Problem(*sizes, model.options, frozen(starts), frozen(decisions))
     return Problem(*sizes, (), frozen(np.zeros(0, np.int64)), frozen(np.arange(mdp.n_states)))
+
+
+class _Bar:
+    """A progress bar. Unless it is asked for, it waits for three seconds of the run's own work."""
+
+    def __init__(self, total: int, wanted: bool | None) -> None:
+        self.total, self.bar = total, None
+        self.due = working_seconds() + 3 if wanted is None else 0 if wanted else np.inf
+
+    def show(self, steps: int) -> None:
+        if self.bar is not None:
+            self.bar.update(steps - self.bar.n)
+        elif self.due < np.inf and working_seconds() >= self.due:
+            look: dict[str, Any] = {"unit": "step", "unit_scale": True, "leave": False}
+            self.bar = tqdm(total=self.total, initial=steps, miniters=1, **look)
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()
 
 
 def run(
@@ -195,7 +223,7 @@ def run(
     times, seed = check_run(learner, model, horizon, method, checkpoints), whole("seed", seed)
     rule = getattr(learner, "episode_rule", "choices")
     one_of("the learner's episode_rule", rule, ("choices", "pairs"))
-    mdp, began = primitive(model), time.process_time()
+    mdp, began = primitive(model), working_seconds()
     (low, high), gain, option_gain = mdp.reward_range, _gain(mdp), _gain(model)
     own_rng, world_rng = np.random.default_rng(seed).spawn(2)
     planner = learner.start(_problem(model), own_rng)
@@ -204,36 +232,31 @@ def run(
             f"the learner's start returned {planner!r}; return an object with a method "
             "plan(counts), such as self"
         )
-    simulator = Simulator(model, world_rng, method, by_pair=rule == "pairs")
+    simulator = Simulator(model, times, world_rng, method, by_pair=rule == "pairs")
 
-    regret, episodes, n_episodes, over = np.zeros(len(times)), [], 0, True
-    look: dict[str, Any] = {"unit": "step", "unit_scale": True, "leave": False, "miniters": 1}
-    with tqdm(
-        total=int(times[-1]), disable=progress is False, delay=0 if progress else 3, **look
-    ) as bar:
-        for index, until in enumerate(times.tolist()):
-            while simulator.steps < until:
-                if over:
-                    counts = simulator.counts()
-                    chosen = model._choose(planner.plan(counts))
-                    simulator.begin(chosen)
-                    n_episodes += 1
-                    if history:
-                        hope = low + (high - low) * getattr(planner, "gain", np.nan)
-                        episodes.append(Episode(counts.steps, counts, _policy(model, chosen), hope))
-                over = simulator.advance(until)
-                bar.update(simulator.steps - bar.n)
-            regret[index] = simulator.regret(gain)
+    episodes, n_episodes, end, over = [], 0, int(times[-1]), True
+    with closing(_Bar(end, progress)) as bar:
+        while simulator.steps < end:
+            if over:
+                counts = simulator.counts()
+                chosen = model._choose(planner.plan(counts))
+                simulator.choose(chosen)
+                n_episodes += 1
+                if history:
+                    hope = low + (high - low) * getattr(planner, "gain", np.nan)
+                    episodes.append(Episode(counts.steps, counts, _policy(model, chosen), hope))
+            over = simulator.advance()
+            bar.show(simulator.steps)
     return Result(
         steps=times,
-        regret=regret,
+        regret=simulator.regret(gain),
         gain=gain,
         option_gain=option_gain,
         n_episodes=n_episodes,
         policy=_policy(model, chosen),
         visits=simulator.visits(),
         seed=seed,
-        cpu_seconds=time.process_time() - began,
+        cpu_seconds=working_seconds() - began,
         history=tuple(episodes),
     )
 

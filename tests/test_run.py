@@ -2,12 +2,14 @@
 
 import _thread
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 import fsucrl as fs
+from fsucrl._kernels import jit
 
 RIVER = fs.domains.river_swim()
 METHODS = ["step", "leap", "auto"]
@@ -128,8 +130,8 @@ def test_an_interrupt_ends_a_run_that_would_take_days(monkeypatch):
 
     advance, strides = Simulator.advance, []
 
-    def watched(self, until):
-        before, over = self.steps, advance(self, until)
+    def watched(self):
+        before, over = self.steps, advance(self)
         strides.append(self.steps - before)
         if self.steps > 1e8:
             _thread.interrupt_main()
@@ -145,6 +147,24 @@ def test_an_interrupt_ends_a_run_that_would_take_days(monkeypatch):
 def test_progress_bar(progress, capsys):
     fs.run(fs.UCRL(), RIVER, 100, progress=progress)
     assert ("step" in capsys.readouterr().err) == progress
+
+
+def test_compilation_counts_neither_as_the_runs_time_nor_towards_a_bar(monkeypatch, capsys):
+    fs.run(fs.UCRL(), RIVER, 10)
+    now = [0.0]
+
+    class Slow(Fixed):
+        def plan(self, counts):
+            now[0] += 10
+            jit.compilation.seconds += self.compiling
+            return super().plan(counts)
+
+    monkeypatch.setattr(jit, "time", SimpleNamespace(process_time=lambda: now[0]))
+    monkeypatch.setattr(jit.compilation, "seconds", 0.0)
+    for Slow.compiling in 10, 0:
+        result = fs.run(Slow([1] * 6), RIVER, 100)
+        assert result.cpu_seconds == (10 - Slow.compiling) * result.n_episodes
+        assert ("step" in capsys.readouterr().err) == (Slow.compiling == 0)
 
 
 GRID = fs.domains.grid_with_options(3, 2)

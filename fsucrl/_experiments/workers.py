@@ -18,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from .._checks import Ints
-from .._kernels import jit
+from .._kernels.jit import compilation
 from .._models import Model
 from .._run import Result, run
 from .fingerprint import Fingerprint, package_digest
@@ -65,7 +65,7 @@ def _attempt(learner: Any, model: Model, steps: Ints, method: str, seed: int) ->
 def _remote(
     index: int, learner: bytes, model: bytes, code: str | None, *settings: Any
 ) -> tuple[int, Outcome]:
-    jit._Announcer.done = index > 0  # one worker speaks for all
+    compilation.announced |= index > 0  # one worker speaks for all
     tqdm.set_lock(_LOCK)  # its own lock is a semaphore, which Ctrl-C would leak with a warning
     if code is not None and code != package_digest():
         return index, Failure(

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .._checks import Floats, Ints
-from .jit import kernel, summing
+from .jit import allocating, summing
 
 
-@kernel
+@allocating
 def restart(
     offsets: Ints,
     states: Ints,
@@ -54,7 +54,7 @@ def _distance(one: Floats, other: Floats) -> float:
     return total
 
 
-@kernel
+@allocating
 def condition(
     options: Ints, offsets: Ints, chains: tuple[Ints, Ints, Floats], law: Floats, kappa: Floats
 ) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,17 +19,29 @@ F = TypeVar("F", bound=Callable[..., Any])
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
-# Without reference counting, which would cost more than the work of most helpers.
+_NOTICE = "fsucrl: compiling, which can take half a minute; the result is cached"
+
+# Without reference counting, which would cost more than the work of most functions.
 _LEAN = {"_nrt": False, "error_model": "numpy"}
 
 
-def kernel(function: F) -> F:
-    """Compile a function that Python calls. It may allocate arrays."""
+def _compile(function: Any, **options: Any) -> Any:
     function.__qualname__ += f"_{_DIGEST}"
+    options["no_cfunc_wrapper"] = True  # nothing calls it from C
     try:
-        return numba.njit(function, cache=True, error_model="numpy")  # type: ignore[return-value]
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:  # no folder can be written: compile in every process
-        return numba.njit(function, error_model="numpy")  # type: ignore[return-value]
+        return numba.njit(function, **options)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and that allocates nothing."""
+    return _compile(function, **_LEAN)
+
+
+def allocating(function: F) -> F:
+    """Like `kernel`, for a function that makes arrays."""
+    return _compile(function, error_model="numpy")
 
 
 def helper(function: F) -> F:
@@ -62,18 +75,27 @@ def natural(index: int) -> int:
     return index & 0xFFFFFFFFFFFF
 
 
-class _Announcer(event.Listener):
-    """Says once why a first call is slow. Loading from the cache raises no event."""
+class _Compilation(event.Listener):
+    """Says once why a first call is slow, and times it. Loading from the cache raises no event."""
 
-    done = False
+    announced, began, seconds = False, 0.0, 0.0
 
     def on_start(self, event: Any) -> None:
-        if not self.done and event.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
-            self.done = True
-            print("fsucrl: compiling for a few seconds; the result is cached", file=sys.stderr)
+        if event.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
+            self.began = time.process_time()
+            if not self.announced:
+                self.announced = True
+                print(_NOTICE, file=sys.stderr)
 
     def on_end(self, event: Any) -> None:
-        pass
+        if event.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
+            self.seconds += time.process_time() - self.began
 
 
-event.register("numba:compile", _Announcer())
+compilation = _Compilation()
+event.register("numba:compile", compilation)
+
+
+def working_seconds() -> float:
+    """Return this process's CPU time, less what it has spent compiling kernels."""
+    return time.process_time() - compilation.seconds

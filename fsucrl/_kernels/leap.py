@@ -7,7 +7,7 @@ import numpy as np
 
 from .._checks import Bools, Ints
 from .batch import ACCEPTED, TOO_COSTLY, UNREAD, WORK, Stacks, batch, keep_unread, replay
-from .jit import helper, kernel
+from .jit import helper
 from .walk import ENDLESS, EPISODE_OVER, HERE, PAUSED, REMAINING, TIME_UP, Graph, Walk, step
 
 # Places in `Survey.notes`: the anchor; how many states lead back to it (0 until they are put in
@@ -126,7 +126,7 @@ def _safe_steps(walk: Walk, survey: Survey, margin: float) -> float:
     return times * survey.notes[STEPS]
 
 
-@kernel
+@helper
 def leap(graph: Graph, walk: Walk, stacks: Stacks, survey: Survey, eager: bool, quota: int) -> int:
     """Go on until the time or a budget is spent, or pause after `quota` units of work.
 

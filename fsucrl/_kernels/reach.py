@@ -3,10 +3,10 @@
 import numpy as np
 
 from .._checks import Floats, Ints
-from .jit import kernel
+from .jit import allocating
 
 
-@kernel
+@allocating
 def reach(
     indptr: Ints,
     successors: Ints,

@@ -27,6 +27,12 @@ def worth(self: Any, choice: int, advantage: float, bar: float, status: Floats) 
     return self.instance_class.worth
 
 
+@method
+def slack(self: Any, tolerance: float, status: Floats) -> Any:
+    """Return the error that the worths may have in the next sweep."""
+    return getattr(self.instance_class, "slack", lambda self, tolerance, status: 0.0)
+
+
 class Ratio(NamedTuple):
     """Eq. 3: total reward plus advantage, over the most favourable duration."""
 
@@ -43,14 +49,14 @@ class Explicit(NamedTuple):
     """Eqs. 7 and 8: the best stationary law in an L1 ball."""
 
     offsets: Ints
-    start_reward: Floats  # by choice
+    reward: Floats  # by choice: that of its start
     best_inner: Floats  # by choice: the largest reward after the start
     zeta: Floats  # by node
     laws: Any  # a row for each choice
 
     def worth(self, choice: int, advantage: float, bar: float, status: Floats) -> float:
         first = self.offsets[choice]
-        self.zeta[first] = self.start_reward[choice] + advantage
+        self.zeta[first] = self.reward[choice] + advantage
         status[WORK] -= self.offsets[choice + 1] - first
         return self.laws.maximum(choice, self.zeta, max(self.zeta[first], self.best_inner[choice]))
 
@@ -67,6 +73,10 @@ class Nested(NamedTuple):
     last: Floats  # by choice: the last advantage, the bounds found for it, sweeps since a solve
     damping: float
     limit: int
+
+    def slack(self, tolerance: float, status: Floats) -> float:
+        """Thm. 2's ε_j, which sums to less than 1 and is no finer than this sweep needs."""
+        return min(0.2 / (status[SWEEPS] + 1) ** 1.25, max(tolerance / 4, status[SPAN] / 2))
 
     def worth(self, choice: int, advantage: float, bar: float, status: Floats) -> float:
         first, stop = natural(self.offsets[choice]), self.offsets[choice + 1]
@@ -112,14 +122,7 @@ class Sweep(NamedTuple):
 
 @kernel
 def iterate(
-    sweep: Sweep,
-    form: Any,
-    sets: Any,
-    tolerance: float,
-    inexact: bool,
-    damping: float,
-    until: int,
-    liking: Floats,
+    sweep: Sweep, form: Any, sets: Any, tolerance: float, damping: float, until: int, liking: Floats
 ) -> int:
     """Sweep until the span is small enough, the work runs out or `until` sweeps are done.
 
@@ -127,20 +130,17 @@ def iterate(
     """
     values, increments, status = sweep.values, sweep.increments, sweep.status
     while status[SWEEPS] < until and status[WORK] > 0:
-        slack = 0.0
-        if inexact:  # ε_j sums to less than 1, and is no finer than this sweep needs
-            slack = min(0.2 / (status[SWEEPS] + 1) ** 1.25, max(tolerance / 4, status[SPAN] / 2))
-        status[INNER_TOLERANCE] = slack
-        tie = TIE + min(
-            slack, tolerance
-        )  # equal options can seem this far apart, and must still get equal chances
+        status[INNER_TOLERANCE] = slack = form.slack(tolerance, status)
+        # Equal options can seem this far apart, and must still get equal chances.
+        tie = TIE + min(slack, tolerance)
         prepared = sets.prepare(values, sweep.members, 0, len(sweep.members))
         rise = -math.inf
-        for state in sweep.states:
-            top, leader = -math.inf, sweep.best[state]
-            for place in range(sweep.offsets[state] - 1, sweep.offsets[state + 1]):
-                first = place < sweep.offsets[state]  # the last winner goes first, to set the bar
-                choice = natural(leader if first else sweep.choices[place])
+        for index in range(len(sweep.states)):
+            state = natural(sweep.states[index])
+            top, leader, start = -math.inf, sweep.best[state], natural(sweep.offsets[state])
+            for place in range(start - 1, sweep.offsets[state + 1]):
+                first = place < start  # the last winner goes first, to set the bar
+                choice = natural(leader if first else sweep.choices[natural(place)])
                 if choice == leader and not first:
                     continue
                 if sweep.ceilings[choice] < top - tie:
@@ -171,8 +171,10 @@ def iterate(
             return CONVERGED
 
         level = increments[sweep.states[0]]
-        for state in sweep.states:
+        for index in range(len(sweep.states)):
+            state = natural(sweep.states[index])
             values[state] += damping * (increments[state] - level)
-            for place in range(sweep.offsets[state], sweep.offsets[state + 1]):
-                sweep.ceilings[sweep.choices[place]] += damping * (rise - increments[state])
+            lift = damping * (rise - increments[state])
+            for place in range(natural(sweep.offsets[state]), sweep.offsets[state + 1]):
+                sweep.ceilings[natural(sweep.choices[place])] += lift
     return PAUSED

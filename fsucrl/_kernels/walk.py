@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import Floats, Ints
-from .draws import STRIDE, U, Words, binomial, bits, scramble
-from .jit import helper, inline, kernel
+from .draws import STRIDE, U, Words, bits, scramble
+from .jit import allocating, helper, inline
 
 # A position's word: the first alias slot of its node, log2 of their number, its budget.
 _LOW, _SIZE_AT, BUDGET_AT = U(0xFFFFFFFF), U(32), U(37)
@@ -42,24 +42,7 @@ class Walk(NamedTuple):
     rng: Words
 
 
-class Ledger(NamedTuple):
-    """Sums of edge counts, which are all that a learner needs, and where each edge belongs."""
-
-    pair: Ints  # by node
-    entry: Ints  # by edge
-    end: Ints  # by edge: its place in `end_counts`, or -1 if the choice goes on
-    payoff: Floats  # by entry, scaled to [0, 1]
-    booked: Ints  # the part of the tally that is already in the sums
-    entry_counts: Ints
-    end_counts: Ints
-    pair_visits: Ints
-    pair_rewards: Floats
-    choice_visits: Ints
-    choice_rewards: Floats
-    choice_steps: Ints
-
-
-@kernel
+@allocating
 def build(graph: Graph, probability: Floats, log_sizes: Ints, words: Words) -> None:
     """Fill the shares, the alias slots (by Vose's method) and the nodes' words."""
     first = 0
@@ -125,7 +108,7 @@ def step(graph: Graph, walk: Walk, steps: int) -> int:
     return taken
 
 
-@kernel
+@helper
 def begin(graph: Graph, walk: Walk, visits: Ints) -> None:
     """Start an episode: point each decision at its choice, and allow each count to double."""
     n_nodes = len(graph.indptr) - 1
@@ -137,7 +120,7 @@ def begin(graph: Graph, walk: Walk, visits: Ints) -> None:
     walk.left[-1] = ENDLESS
 
 
-@kernel
+@helper
 def stroll(graph: Graph, walk: Walk, quota: int) -> int:
     """Step until the time or a budget is spent, or pause after `quota` steps."""
     steps = min(quota, walk.clock[REMAINING])
@@ -146,7 +129,7 @@ def stroll(graph: Graph, walk: Walk, quota: int) -> int:
     return PAUSED if walk.clock[REMAINING] else TIME_UP
 
 
-@kernel
+@helper
 def finish(graph: Graph, walk: Walk, quota: int) -> int:
     """Take a step whatever the budgets say, and go on to the end of the option."""
     for _ in range(min(quota, walk.clock[REMAINING])):
@@ -157,44 +140,3 @@ def finish(graph: Graph, walk: Walk, quota: int) -> int:
         if walk.clock[HERE] >= len(graph.indptr) - 1:
             return EPISODE_OVER
     return PAUSED if walk.clock[REMAINING] else TIME_UP
-
-
-@kernel
-def book(graph: Graph, walk: Walk, ledger: Ledger, random_rewards: bool) -> float:
-    """Add the steps taken since the last call to the sums, and return what they paid."""
-    earned = 0.0
-    for choice in walk.chosen:
-        if choice < 0:
-            continue
-        for node in range(graph.offsets[choice], graph.offsets[choice + 1]):
-            for edge in range(graph.indptr[node], graph.indptr[node + 1]):
-                count = walk.tally[edge] - ledger.booked[edge]
-                if count == 0:
-                    continue
-                ledger.booked[edge] += count
-                payoff = ledger.payoff[ledger.entry[edge]]
-                paid = binomial(walk.rng, count, payoff) if random_rewards else count * payoff
-                earned += paid
-                ledger.entry_counts[ledger.entry[edge]] += count
-                ledger.pair_visits[ledger.pair[node]] += count
-                ledger.pair_rewards[ledger.pair[node]] += paid
-                ledger.choice_steps[choice] += count
-                ledger.choice_rewards[choice] += paid
-                if ledger.end[edge] >= 0:
-                    ledger.end_counts[ledger.end[edge]] += count
-                    ledger.choice_visits[choice] += count
-    return earned
-
-
-@kernel
-def seen(indptr: Ints, indices: Ints, counts: Ints, out: Ints) -> None:
-    """Copy the nonzero counts to `out`: row offsets, then indices, then counts, end to end."""
-    first = len(indptr)
-    room, size = (len(out) - first) // 2, 0
-    for row in range(first - 1):
-        out[row] = size
-        for entry in range(indptr[row], indptr[row + 1]):
-            if counts[entry]:
-                out[first + size], out[first + room + size] = indices[entry], counts[entry]
-                size += 1
-    out[first - 1] = size

@@ -82,19 +82,14 @@ class _Planner(Optimist):
         if self.notice_transients(counts) or self.inner is None:
             planned = self.iteration.sweep.states
             self.inner = InnerStates(problem.options, planned, problem.n_states, problem.n_actions)
-        inner = self.inner
-        rows, sizes = (
-            inner.chains(Rows.of(counts.transitions, visits)),
-            (inner.sizes, len(inner.pairs)),
-        )
-        seen = Evidence(
-            rows, visits[inner.pairs], *sizes, self.pair_clock(counts), learner.alpha_mc
-        )
-        rewards, chains = self.optimistic_rewards(counts)[inner.pairs], BOUNDS[learner.bound](seen)
-        ends = self.end_sets(counts)
+        inner, clock, pairs = self.inner, self.pair_clock(counts), self.inner.pairs
+        rows = inner.chains(Rows.of(counts.transitions, visits))
+        seen = Evidence(rows, visits[pairs], inner.sizes, len(pairs), clock, learner.alpha_mc)
+        rewards = self.optimistic_rewards(counts, clock)[pairs]
+        chains, ends = BOUNDS[learner.bound](seen), self.end_sets(counts)
         if learner.version == 1:
             return self.greedy(counts, inner.explicit(rewards, chains, learner.kappa), ends)
-        form, liking = inner.nested(rewards, chains), np.zeros(1)
+        form, liking = inner.nested(rewards, chains), None
         if not seen.visits.all() or chains.play().max() >= 0.5:  # a chain might never restart
             liking = self.iteration.scout(form, ends, inner.scouted, self.tolerance(counts) / 2)
         return self.greedy(counts, form, ends, liking)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Ints, number, one_of
+from .._checks import Floats, Ints, number, one_of
+from .._kernels.estimates import upper_means
 from .._kernels.sweeps import TIE
 from .._protocol import Counts, Problem
 from ..confidence._radii import Clock
@@ -47,7 +48,7 @@ class Optimist:
         starts = problem.option_starts if problem.options else pairs
         self.iteration = Iteration(starts, problem.decision_states, problem.n_states)
         self.most_actions = int(problem.available.sum(axis=1).max())
-        self.gain = np.nan
+        self.one_step, self.gain = np.ones(len(pairs)), np.nan  # each pair's duration
 
     def _clock(self, counts: Counts, time: int, n_states: int, n_actions: int) -> Clock:
         delta = self.learner.delta or (counts.decisions + 1) ** -0.5
@@ -60,11 +61,10 @@ class Optimist:
         sizes = len(self.problem.decision_states), self.iteration.most_choices
         return self._clock(counts, counts.decisions, *sizes)
 
-    def optimistic_rewards(self, counts: Counts) -> Any:
+    def optimistic_rewards(self, counts: Counts, clock: Clock) -> Floats:
         """Eq. 6a, by pair. An untried pair may pay the most, whatever the coefficient."""
-        visits = counts.visits.ravel()
-        bonus = self.learner.alpha_r * self.pair_clock(counts).mean(visits)
-        return np.where(visits, np.minimum(counts.rewards.ravel() + bonus, 1), 1.0)
+        width = self.learner.alpha_r * clock.one_sample()
+        return upper_means(counts.rewards.ravel(), counts.visits.ravel(), width)
 
     def notice_transients(self, counts: Counts) -> bool:
         """Plan for any transient state in which a decision was made; say whether one is new."""
@@ -72,20 +72,17 @@ class Optimist:
 
     def end_sets(self, counts: Counts) -> Any:
         """Eq. 6b: where each option may end."""
-        visits, clock = counts.option_visits, self.option_clock(counts)
-        rows, sizes = (
-            Rows.of(counts.option_transitions, visits),
-            (clock.n_states, self.problem.n_states),
-        )
-        return BOUNDS[self.learner.bound](
-            Evidence(rows, visits, *sizes, clock, self.learner.alpha_p)
-        )
+        learner, visits, clock = self.learner, counts.option_visits, self.option_clock(counts)
+        rows = Rows.of(counts.option_transitions, visits)
+        seen = Evidence(rows, visits, clock.n_states, self.problem.n_states, clock, learner.alpha_p)
+        return BOUNDS[learner.bound](seen)
 
     def tolerance(self, counts: Counts) -> float:
         return (counts.decisions + 1) ** -0.5
 
-    def greedy(self, counts: Counts, form: Any, sets: Any, liking: Any = 0.0) -> Ints:
+    def greedy(self, counts: Counts, form: Any, sets: Any, liking: Floats | None = None) -> Ints:
         """Solve the optimistic model and return each state's choice. Chance settles last ties."""
-        liking = liking + TIE * self.rng.random(len(self.iteration.sweep.worths))
+        luck = self.rng.random(len(self.iteration.sweep.worths))
+        liking = luck if liking is None else liking + TIE * luck
         self.gain = self.iteration.solve(form, sets, self.tolerance(counts), liking)
         return self.iteration.sweep.best.copy()

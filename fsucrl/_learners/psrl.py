@@ -86,8 +86,8 @@ class _Planner(Optimist):
         eager = self.n_draws * pairs < EAGER_PAIRS
         if eager or time >= self.due:
             self.n_draws, self.due = self.n_draws + 1, time * (1 + 4 / pairs)
-            (rewards, transitions), one_step = draw(counts, self.rng), np.ones(pairs)
-            form, luck = Ratio(rewards, one_step, one_step), self.rng.random(pairs)
+            rewards, transitions = draw(counts, self.rng)
+            form, liking = Ratio(rewards, self.one_step, self.one_step), self.rng.random(pairs)
             tolerance = time**-0.5 if eager else (pairs / time) ** 0.5 / 2
-            self.gain = self.iteration.solve(form, transitions, tolerance, luck)
+            self.gain = self.iteration.solve(form, transitions, tolerance, liking)
         return self.iteration.sweep.best % self.problem.n_actions

@@ -100,15 +100,13 @@ class _Planner(Optimist):
     def plan(self, counts: Counts) -> Ints:
         learner, n, visits = self.learner, self.problem.n_states, counts.visits.ravel()
         rows, clock = Rows.of(counts.transitions, visits), self.pair_clock(counts)
-        sets = BOUNDS[learner.bound](
-            Evidence(rows, visits, n, n, clock, learner.alpha_p, learner.p_min)
-        )
+        seen = Evidence(rows, visits, n, n, clock, learner.alpha_p, learner.p_min)
+        sets = BOUNDS[learner.bound](seen)
         if learner.p_min is not None:
             self.check_floor(sets)
             exits = sets.exits if learner.bound in FLOOR_BOUNDS else sets.radius > 0
             self.confine(rows, (exits | (visits == 0)).reshape(n, -1) & self.problem.available)
-        one_step = np.ones(len(visits))
-        form = Ratio(self.optimistic_rewards(counts), one_step, one_step)
+        form = Ratio(self.optimistic_rewards(counts, clock), self.one_step, self.one_step)
         return self.greedy(counts, form, sets) % self.problem.n_actions
 
     def check_floor(self, sets: Any) -> None:
@@ -143,5 +141,4 @@ class _Planner(Optimist):
             graph = sparse.csr_array((rows.mass, (origins, rows.states)), shape=(n, n))
             self.closed, self.n_seen = closed_classes(graph), len(rows.states)
         sealed = [part.astype(np.int64) for part in self.closed if not exits[part].any()]
-        states = sealed[0] if sealed else np.arange(n)
-        self.iteration.sweep = self.iteration.sweep._replace(states=states, members=states.copy())
+        self.iteration.confine(sealed[0] if sealed else np.arange(n))

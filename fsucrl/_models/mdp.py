@@ -170,6 +170,10 @@ class MDP:
         table[:, :-1][self.available] = np.arange(self.available.sum())
         return table
 
+    @cached_property
+    def _row_starts(self) -> Ints:
+        return np.arange(self.n_states) * (self.n_actions + 1)
+
     def _read_policy(self, policy: ArrayLike, holds: str) -> Ints:
         array = np.asarray(policy)
         if array.shape != (self.n_states,) or array.dtype.kind not in "iu":
@@ -182,8 +186,8 @@ class MDP:
     def _choose(self, policy: ArrayLike) -> Ints:
         """Check a policy, and return the row of `_choices` that it picks in each state."""
         actions = self._read_policy(policy, "an action for each state")
-        columns = np.minimum(np.maximum(actions, -1), self.n_actions)
-        chosen = self._choice_of[np.arange(self.n_states), columns]
+        columns = np.minimum(actions.view(np.uint64), self.n_actions)  # a negative one is huge
+        chosen = self._choice_of.take(self._row_starts + columns.view(np.int64))
         if chosen[state := chosen.argmin()] < 0:
             raise ValueError(
                 f"the policy takes action {actions[state]} in state {self._names([state])}, where "

@@ -18,16 +18,21 @@ class Clock(NamedTuple):
     n_states: int = 1
     n_actions: int = 1
 
+    def one_sample(self) -> float:
+        """Return the half-width for a mean after one visit."""
+        return math.sqrt(
+            3.5 * math.log(2 * self.n_states * self.n_actions * self.time / self.delta)
+        )
+
     def mean(self, visits: Floats | Ints) -> Floats:
-        log = np.log(2 * self.n_states * self.n_actions * self.time / self.delta)
-        return np.sqrt(3.5 * log / np.maximum(visits, 1))
+        return self.one_sample() / np.sqrt(np.maximum(visits, 1.0))
 
     def subexponential(self, visits: Floats | Ints, sigma: ArrayLike, b: ArrayLike) -> Floats:
         width = self.mean(visits)
         return np.maximum(np.multiply(sigma, width), np.multiply(b, width**2))
 
     def l1(self, visits: Floats | Ints, n_outcomes: int | Ints) -> Floats:
-        log = np.log(2 * self.n_actions * self.time / self.delta)
+        log = math.log(2 * self.n_actions * self.time / self.delta)
         return np.sqrt(14 * log * n_outcomes / np.maximum(visits, 1))
 
     def bernstein(self, visits: Floats | Ints, n_outcomes: int | Ints) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from .._checks import Floats, Ints
 from .._kernels.divergences import Ball, settle
+from .._kernels.estimates import shares
 from .._kernels.sets import L1, Box
 from ._radii import Clock, dual, largest_support, weissman
 
@@ -23,9 +24,9 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, matrix: sparse.csr_array, totals: Ints | None = None) -> "Rows":
         """Copy a sparse matrix, dividing each row by its total if that is given."""
-        indptr = matrix.indptr.astype(np.int64)
-        scale = 1.0 if totals is None else totals.repeat(indptr[1:] - indptr[:-1])
-        return cls(indptr, matrix.indices.astype(np.int64), matrix.data / scale)
+        indptr, data = matrix.indptr.astype(np.int64), matrix.data
+        mass = data.astype(float) if totals is None else shares(indptr, data, totals)
+        return cls(indptr, matrix.indices.astype(np.int64), mass)
 
 
 class Evidence(NamedTuple):

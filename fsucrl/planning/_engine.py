@@ -53,6 +53,10 @@ class Iteration:
         self.sweep = self.sweep._replace(states=np.append(self.sweep.states, new))
         return True
 
+    def confine(self, states: Ints) -> None:
+        """Plan for these states alone, and let optimism move mass only among them."""
+        self.sweep = self.sweep._replace(states=states.copy(), members=states.copy())
+
     def scout(
         self, form: sweeps.Nested, sets: Any, values: tuple[Floats, Floats], tolerance: float
     ) -> Floats:
@@ -82,16 +86,14 @@ class Iteration:
         `sweep.best` then holds the greedy choices, ties going to the largest `liking`.
         `watch` is called after every sweep.
         """
-        status, inexact = self.sweep.status, isinstance(form, sweeps.Nested)
+        status = self.sweep.status
         self.sweep.ceilings.fill(np.inf)
         status.fill(0)
         status[SPAN] = tolerance
         while (done := int(status[SWEEPS])) < max_iterations:
-            status[WORK] = _QUOTA + (10 * len(form.reward) if inexact else 0)
+            status[WORK] = _QUOTA + 10 * len(form.reward)  # enough for a whole sweep
             until = done + 1 if watch else max_iterations
-            outcome = sweeps.iterate(
-                self.sweep, form, sets, tolerance, inexact, damping, until, liking
-            )
+            outcome = sweeps.iterate(self.sweep, form, sets, tolerance, damping, until, liking)
             if watch and status[SWEEPS] > done:
                 watch()
             if outcome == CONVERGED:

@@ -58,7 +58,7 @@ def found(folder, words):
 
 
 def test_a_site_without_solutions_keeps_nothing_of_one_with_them(tmp_path):
-    notice = to_stderr("fsucrl: compiling for a few seconds\n\r 50%|##  | 1/2")
+    notice = to_stderr("fsucrl: compiling, which can take half a minute\n\r 50%|##  | 1/2")
     write_book(tmp_path, welcome=[notice], chapter=EXERCISE)
     site, links = tmp_path / "_build" / "html", ["mybinder.org", "github.com/owner/book"]
     status, log = build(tmp_path, "yes")

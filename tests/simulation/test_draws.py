@@ -7,7 +7,7 @@ from scipy import stats
 
 import fsucrl as fs
 from fsucrl._kernels import draws
-from fsucrl._simulation import Simulator
+from fsucrl._simulation import _tabulate
 
 
 @numba.njit
@@ -65,7 +65,7 @@ def test_alias_tables_hold_the_probabilities():
     P = rng.random((40, 1, 40)) ** 8 * (rng.random((40, 1, 40)) < rng.random((40, 1, 1)))
     P[:, 0, 0] += 1e-9
     P /= P.sum(axis=2, keepdims=True)
-    slots = Simulator(fs.MDP(P, np.zeros((40, 1))), rng, "step", False).graph.slots
+    slots = _tabulate(fs.MDP(P, np.zeros((40, 1)))).graph.slots
     widths = np.count_nonzero(P[:, 0], axis=1)
     sizes = 2 ** np.ceil(np.log2(widths)).astype(int)
     below, edges = slots[:, 0] / 2.0**64, (slots[:, 1:] >> 32).astype(int)

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import fsucrl as fs
-from fsucrl._kernels import batch, leap, walk
+from fsucrl._kernels import batch, episode, leap, walk
 from fsucrl._simulation import Simulator
 
 SAMPLES = 100_000
@@ -17,43 +17,39 @@ LEVEL = 1e-4
 
 
 @numba.njit
-def sample(graph, w, ledger, stacks, survey, budgets, flags, horizon, start, out):
+def sample(graph, w, ledger, stacks, survey, course, budgets, redraw, start, out):
     """Fill each row of `out` with one episode: entry counts, choice counts, reward, position."""
-    leaping, by_pair, random_rewards, redraw = flags
+    doubling = ledger.pair_visits if course.by_pair else ledger.choice_visits
     for row in out:
         for array in w.tally, ledger.booked, ledger.entry_counts, ledger.choice_visits:
             array.fill(0)
-        walk.begin(graph, w, budgets)
-        w.clock[walk.HERE], w.clock[walk.REMAINING] = start, horizon
-        survey.notes[leap.ANCHOR], status = leap.NEW_EPISODE, walk.PAUSED
-        while status == walk.PAUSED:
+        course.progress.fill(0)
+        course.earned.fill(0)
+        doubling[:] = budgets
+        w.clock[walk.HERE], over = start, False
+        while not over:  # with so small a quota, it pauses after every batch
             rewinds = survey.notes[leap.REWINDS]
-            if leaping:
-                status = leap.leap(graph, w, stacks, survey, np.bool_(True), np.int64(1))
-            else:
-                status = walk.stroll(graph, w, np.int64(7))
+            over = episode.advance(graph, w, ledger, stacks, survey, course, np.int64(1))
             if redraw and survey.notes[leap.REWINDS] > rewinds:
                 stacks.head.fill(0)
                 stacks.meter[batch.UNREAD] = 0
-        if by_pair and status == walk.EPISODE_OVER:
-            walk.finish(graph, w, horizon)
-        row[-2], row[-1] = walk.book(graph, w, ledger, random_rewards), w.clock[walk.HERE]
+        doubling -= budgets
+        row[-2], row[-1] = course.earned.sum(), w.clock[walk.HERE]
         n = len(ledger.entry_counts)
         for k in range(len(row) - 2):
             row[k] = ledger.entry_counts[k] if k < n else ledger.choice_visits[k - n]
 
 
-def simulate(case, method, samples=SAMPLES, redraw=False):
+def simulate(case, method, samples=SAMPLES, redraw=False, checkpoints=()):
     model, budgets, horizon, by_pair = case
-    sim = Simulator(model, np.random.default_rng(len(method)), "leap", by_pair)
+    times, rng = np.array([*checkpoints, horizon]), np.random.default_rng(len(method))
+    sim = Simulator(model, times, rng, method, by_pair)
     mdp, n_nodes = sim.mdp, len(model._nodes.pair)
-    sim.begin(model._choose(one_policy(model)))
+    sim.choose(model._choose(one_policy(model)))
     out = np.zeros((samples, mdp._transitions.nnz + len(model._choices.state) + 2), np.int64)
-    flags = method == "leap", by_pair, mdp.random_rewards, redraw
-    tables = sim.graph, sim.walk, sim.ledger, sim.stacks, sim.survey
-    sample(*tables, np.array(budgets), flags, horizon, n_nodes, out)
+    sample(*sim.tables, np.array(budgets), redraw, n_nodes, out)
     out[:, -1] = np.append(model._nodes.pair, np.arange(mdp.n_states))[out[:, -1]]
-    return out, sim.survey.notes[[leap.BATCHES, leap.REWINDS]]
+    return out, sim.tables[4].notes[[leap.BATCHES, leap.REWINDS]]
 
 
 def one_policy(model):
@@ -156,6 +152,13 @@ def test_law_matches_enumeration(name, method):
     if method == "leap":  # or else the test would only be of stepping
         assert batches > SAMPLES / 2
         assert rewinds > SAMPLES / 50
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_checkpoints_leave_the_law_alone(name):
+    outcomes, (batches, _) = simulate(CASES[name], "leap", checkpoints=(2, 23))
+    assert p_value(name, outcomes) > LEVEL
+    assert batches > SAMPLES / 2
 
 
 @pytest.mark.parametrize("name", ["budgets", "horizon", "rare state", "transient", "options"])
