@@ -13,6 +13,8 @@ from ._analysis import (
     hardness,
     irreducible_chain,
     option_report,
+    policy_iteration,
+    prior_knowledge,
     pseudo_diameter,
     solve,
     solve_discounted,
@@ -20,10 +22,11 @@ from ._analysis import (
 )
 from ._experiments import Comparison, compare, load
 from ._gymnasium import from_gymnasium, to_gymnasium
-from ._learners import FSUCRL, PSRL, SUCRL, UCRL, PriorKnowledge, prior_knowledge
+from ._learners import FSUCRL, PSRL, SUCRL, UCRL
 from ._models import MDP, SMDP, Option, primitive_options
-from ._protocol import Counts, Problem
-from ._run import Result, run
+from ._protocol import Counts, PriorKnowledge, Problem
+from ._result import Result
+from ._run import run
 from ._version import __version__
 from .domains._subgoals import subgoal_options
 
@@ -53,6 +56,7 @@ __all__ = [
     "irreducible_chain",
     "load",
     "option_report",
+    "policy_iteration",
     "primitive_options",
     "prior_knowledge",
     "pseudo_diameter",

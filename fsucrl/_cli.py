@@ -144,6 +144,9 @@ def _save_figure(setting: paper.Setting, comparison: Comparison, stem: Path) -> 
             paper.plot_ratios(comparison, ax)
         else:
             comparison.plot(ax, interval="range")
+            *others, worst = sorted(row["max"] for row in comparison.summary().values())
+            if others and worst > 5 * others[-1] > 0:  # a stalled learner would flatten the rest
+                ax.set_ylim(0, 1.25 * others[-1])
         if legend := ax.get_legend():
             legend.set(loc="upper left", bbox_to_anchor=(1, 1))
         ax.set_title(setting.name.capitalize().replace("-c", "-C"))

@@ -1,13 +1,13 @@
 """What a learner is shown, and what it must offer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ._checks import Bools, Floats, Ints
+from ._checks import Bools, Floats, Ints, finite, frozen, number
 from ._models import Option
 
 
@@ -81,6 +81,40 @@ class Counts:
     option_rewards: Floats
     option_durations: Floats
     option_transitions: sparse.csr_array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PriorKnowledge:
+    """Bounds on the options' durations and total rewards. Loosen one by `dataclasses.replace`.
+
+    Attributes
+    ----------
+    tau_min, tau_max : float
+        Bounds on every option's mean duration.
+    sigma_tau, b_tau : float or array of shape (O,)
+        The sub-exponential constants of the duration. ``b = 0`` means sub-Gaussian.
+    sigma_r, b_r : float or array of shape (O,)
+        Those of the total reward, in units of the width of the MDP's `reward_range`.
+
+    Examples
+    --------
+    >>> fs.PriorKnowledge(tau_max=3, sigma_tau=2, sigma_r=3)
+    PriorKnowledge(tau_min=1.0, tau_max=3.0, sigma_tau=2.0, sigma_r=3.0, b_tau=0.0, b_r=0.0)
+    """
+
+    tau_min: float = 1.0
+    tau_max: float
+    sigma_tau: float | Floats
+    sigma_r: float | Floats
+    b_tau: float | Floats = 0.0
+    b_r: float | Floats = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tau_min", number("tau_min", self.tau_min, 1))
+        object.__setattr__(self, "tau_max", number("tau_max", self.tau_max, self.tau_min))
+        for field in fields(self)[2:]:
+            value = finite(field.name, getattr(self, field.name), 0)
+            object.__setattr__(self, field.name, frozen(value) if value.ndim else float(value))
 
 
 class Planner(Protocol):

@@ -1,7 +1,6 @@
 """The episode loop: counts, a plan, a policy, more counts."""
 
 from contextlib import closing
-from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Real
 from typing import Any
@@ -12,11 +11,11 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from ._analysis import solve
-from ._checks import Floats, Ints, frozen, one_of, whole
-from ._display import html_table
+from ._checks import Ints, frozen, one_of, whole
 from ._kernels.jit import working_seconds
 from ._models import SMDP, Model, primitive
-from ._protocol import Counts, Learner, Problem
+from ._protocol import Learner, Problem
+from ._result import Episode, Result
 from ._simulation import METHODS, Simulator
 
 # Counts would hold 9e18, but regret is the difference of two floats of the horizon's size, and
@@ -25,82 +24,6 @@ MAX_HORIZON = 10**14
 MAX_CHECKPOINTS = 10**6
 
 _GAINS: WeakKeyDictionary[Model, float] = WeakKeyDictionary()
-
-
-@dataclass(frozen=True, eq=False)
-class Episode:
-    """One entry of a result's history: when it began, what was known and what was planned."""
-
-    start: int
-    counts: Counts
-    policy: Ints
-    optimistic_gain: float  # in the MDP's units; NaN if the planner has no `gain`
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result:
-    """One run of one learner, as `run` returns it.
-
-    Attributes
-    ----------
-    steps : integer array
-        The checkpoints, in primitive steps. The last is the horizon.
-    regret, option_regret : arrays
-        At each checkpoint, ``steps * gain`` or ``steps * option_gain``, less the rewards received.
-    gain, option_gain : float
-        The optimal gain of the primitive MDP, and the best gain with the model's options.
-    n_episodes : int
-    policy : integer array of shape (S,)
-        The last episode's policy. None in results that were stored compactly.
-    visits : integer array of shape (S, A)
-        None in results that were stored compactly.
-    seed : int
-    cpu_seconds : float
-        The processor time that the run took, without any compilation.
-    history : tuple
-        With ``history=True``, each episode's `start`, `counts`, `policy` and `optimistic_gain`.
-
-    Examples
-    --------
-    >>> result = fs.run(fs.UCRL(), fs.domains.river_swim(), 1000, checkpoints=4)
-    >>> result.steps
-    array([ 250,  500,  750, 1000])
-    """
-
-    steps: Ints
-    regret: Floats
-    gain: float
-    option_gain: float
-    n_episodes: int
-    policy: Ints | None
-    visits: Ints | None
-    seed: int
-    cpu_seconds: float
-    history: tuple[Episode, ...] = ()
-
-    @property
-    def option_regret(self) -> Floats:
-        """Regret against the best gain with these options: the definition of Fruit et al."""
-        return self.regret - self.steps * (self.gain - self.option_gain)
-
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the regret against time, and return the axes."""
-        from .plots._regret import plot_regret
-
-        return plot_regret({f"seed {self.seed}": [self]}, ax=ax)
-
-    def __repr__(self) -> str:
-        return (
-            f"Result(regret {self.regret[-1]:,.0f} after {self.steps[-1]:,} steps, "
-            f"{self.n_episodes:,} episodes)"
-        )
-
-    def _repr_html_(self) -> str:
-        rows = [("steps", int(self.steps[-1])), ("episodes", self.n_episodes)]
-        regrets = [("regret", self.regret[-1])]
-        if not np.isclose(self.gain, self.option_gain, rtol=1e-12, atol=0):
-            regrets.append(("regret against the options' own gain", self.option_regret[-1]))
-        return html_table(f"Run with seed {self.seed}", [*rows, *regrets])
 
 
 @lru_cache

@@ -19,7 +19,7 @@ LAYERS = [
     {"confidence"},
     {"planning"},
     {"_simulation", "_learners"},
-    {"_run"},
+    {"_result", "_run"},
     {"_experiments", "paper"},
     {"plots", "widgets", "exercises"},
     {"_classroom", "_cli", "__main__", "__init__"},
@@ -48,7 +48,14 @@ def test_imports_point_down_the_layers():
                 names = [node.module] if node.module else [alias.name for alias in node.names]
                 for name in (name.split(".")[0] for name in names):
                     assert level[name] <= level[parts[0]], f"{path.name} imports {name}"
-                    assert (parts[0], name) != ("_learners", "_simulation")
+
+
+def test_learners_import_nothing_that_holds_a_true_model():
+    allowed = {"_checks", "_kernels", "_protocol", "_models.tables", "confidence", "planning"}
+    for path in (PACKAGE / "_learners").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == 2:
+                assert {node.module, node.module.split(".")[0]} & allowed, path.name
 
 
 @pytest.fixture

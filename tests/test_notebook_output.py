@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 import fsucrl as fs
+from fsucrl.exercises._check import MIME_TYPE
 
 
 @pytest.fixture
@@ -110,7 +111,7 @@ def test_check_reports_by_machine(shown, monkeypatch, answer, status, reason):
     def check_half(half):
         fs.exercises.expect_close(half(4), 2, "half(4)", hint="<Divide.>")
 
-    outcome = shown[0][fs.exercises.MIME_TYPE]
+    outcome = shown[0][MIME_TYPE]
     assert (outcome["exercise"], outcome["status"]) == ("half", status)
     assert reason in outcome["reason"] and html.escape(reason) in shown[0]["text/html"]
     check_half.verify(lambda x: x / 2)

@@ -4,8 +4,9 @@ from .average import evaluate, solve
 from .chains import absorbing_chain, irreducible_chain
 from .discounted import solve_discounted
 from .journeys import diameter
+from .knowledge import prior_knowledge
 from .markov import condition_numbers, stationary_distribution
-from .norm import distribution_norm, dual_norm, hardness
+from .norm import distribution_norm, dual_norm, hardness, policy_iteration
 from .report import option_report, pseudo_diameter
 
 __all__ = [
@@ -18,6 +19,8 @@ __all__ = [
     "hardness",
     "irreducible_chain",
     "option_report",
+    "policy_iteration",
+    "prior_knowledge",
     "pseudo_diameter",
     "solve",
     "solve_discounted",

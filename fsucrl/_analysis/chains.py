@@ -8,9 +8,8 @@ from scipy import sparse
 
 from .._checks import Floats, Ints
 from .._display import html_table
-from .._models import MDP, Option
+from .._models import MDP, Option, check_mdp
 from .._models.unfold import unfold
-from .discounted import actions_of
 from .linear import Edges, passage
 from .markov import MAX_STATES, condition_numbers, stationary_distribution
 
@@ -74,7 +73,7 @@ class IrreducibleChain(_Chain):
 
 def _blocks(mdp: MDP, option: Option) -> tuple[Ints, Ints, Floats, Floats, Floats]:
     """Return an option's inner and absorbing states, Q, V and its inner states' mean rewards."""
-    actions_of(mdp)
+    check_mdp(mdp)
     if not isinstance(option, Option) or np.size(option.start) > 1:
         raise ValueError(
             f"option is {option!r:.80}; give an fs.Option with one start, such as smdp.options[0]"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._checks import Floats, Ints, number
-from .._models import MDP
+from .._models import MDP, check_mdp
 from .._models.tables import Choices
 from .linear import Edges, passage
 from .policies import EPSILON, best, drift, improve, lead_to, rounds
@@ -22,8 +22,7 @@ class DiscountedSolution:
 
 def actions_of(mdp: MDP) -> Choices:
     """Return an MDP's choices, refusing anything else."""
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"mdp is a {type(mdp).__name__}; give an fs.MDP, such as smdp.mdp")
+    check_mdp(mdp)
     return mdp._choices
 
 

@@ -1,15 +1,26 @@
 """The distribution norm of Maillard, Mann and Mannor, and the hardness that it measures."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, distribution, finite, one_of
+from .._checks import Floats, Ints, distribution, finite, one_of, whole
 from .._models import MDP
 from .._models.tables import Choices, owners
 from .average import evaluate, solve
 from .discounted import actions_of, iterates, solve_discounted
+from .policies import best
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """A `policy` met by policy iteration, with its discounted `values` and their `hardness`."""
+
+    policy: Ints
+    values: Floats
+    hardness: float
 
 
 def _beside(name: str, vector: Floats, p: ArrayLike) -> tuple[Floats, Floats]:
@@ -97,3 +108,38 @@ def hardness(
     else:
         _, values = next(iterates(choices, chosen, discount))
     return float(norms(choices, values)[chosen if actions == "policy" else slice(None)].max())
+
+
+def policy_iteration(
+    mdp: MDP, discount: float, *, policy: ArrayLike | None = None, seed: int = 0
+) -> list[Round]:
+    """Return the policies that discounted policy iteration meets, each with its hardness.
+
+    App. D of Maillard et al. starts from a uniformly random policy and runs 100 rounds of 500
+    evaluation sweeps. Here each evaluation is exact, and the list ends at the first optimal policy.
+
+    Parameters
+    ----------
+    mdp : MDP
+    discount : float
+    policy : integer array of shape (S,), optional
+        The first policy; by default a random one, drawn with `seed`.
+    seed : int
+
+    Returns
+    -------
+    list of Round
+        Each has ``policy``, ``values`` and ``hardness``, the last over all actions.
+
+    Examples
+    --------
+    >>> path = fs.policy_iteration(fs.domains.river_swim(), 0.95, policy=[0] * 6)
+    >>> [round(path[i].hardness, 3) for i in (0, -1)]
+    [0.003, 0.748]
+    """
+    choices, rng = actions_of(mdp), np.random.default_rng(whole("seed", seed))
+    start = best(choices, rng.random(len(choices.state))) if policy is None else mdp._choose(policy)
+    return [
+        Round(choices.label[chosen], values, float(norms(choices, values).max()))
+        for chosen, values in iterates(choices, start, discount)
+    ]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._checks import Ints
-from .._display import _cell, html_table
-from .._models import SMDP
+from .._display import cell_text, html_table
+from .._models import SMDP, check_smdp
 from .._models.tables import owners
 from .average import Chain, solve
 from .journeys import diameter
@@ -67,7 +67,7 @@ class OptionReport:
 
     def __repr__(self) -> str:
         rows = [_HEADER, *self._rows()]
-        return "\n".join(f"{name:<30}{_cell(a):>12}{_cell(b):>14}" for name, a, b in rows)
+        return "\n".join(f"{name:<30}{cell_text(a):>12}{cell_text(b):>14}" for name, a, b in rows)
 
     def _repr_html_(self) -> str:
         return html_table("What the options cost", self._rows(), _HEADER)
@@ -75,8 +75,7 @@ class OptionReport:
 
 def _recurring(smdp: SMDP) -> tuple[SMDP, Ints]:
     """Return the SMDP in the form of Asm. 2, and its options whose starts recur."""
-    if not isinstance(smdp, SMDP):
-        raise ValueError(f"smdp is a {type(smdp).__name__}; give fs.SMDP(mdp, options)")
+    check_smdp(smdp)
     smdp = smdp if smdp._repaired else SMDP(smdp.mdp, smdp.options)
     return smdp, np.flatnonzero(np.isin(smdp._choices.state, smdp._decision_states))
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..exercises import MIME_TYPE
+from ..exercises._check import MIME_TYPE
 from .book import Json, copy_data
 
 # exit() would end the kernel during the next cell, and an endless loop may fill the memory.

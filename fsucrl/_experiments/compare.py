@@ -14,7 +14,8 @@ from tqdm import tqdm
 from .._checks import whole
 from .._models import Model
 from .._notebook import in_kernel
-from .._run import Result, check_run
+from .._result import Result
+from .._run import check_run
 from .comparison import Comparison
 from .files import PathLike
 from .store import Store

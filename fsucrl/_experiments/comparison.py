@@ -10,7 +10,7 @@ import numpy as np
 
 from .._checks import one_of
 from .._display import html_table
-from .._run import Result
+from .._result import Result
 from .._version import __version__
 from . import files
 from .spread import bounds, curves

@@ -27,7 +27,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from .._run import Result
+from .._result import Result
 
 FORMAT = 1
 _KIND = "fsucrl results"

@@ -20,7 +20,7 @@ from .._version import __version__
 
 # The layers above a run cannot change its result. A domain counts through the model it makes.
 _ABOVE = {"__init__", "__main__", "_cli", "_experiments", "paper", "domains"}
-_ABOVE |= {"plots", "widgets", "exercises", "_classroom", "_display"}
+_ABOVE |= {"plots", "widgets", "exercises", "_classroom", "_display", "bounds"}
 _INSTALLED = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
 
 

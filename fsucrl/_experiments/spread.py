@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .._checks import Floats, one_of
-from .._run import Result
+from .._result import Result
 
 INTERVALS = {"confidence": "95% confidence interval", "range": "min–max range", None: ""}
 

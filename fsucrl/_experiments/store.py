@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from .._run import Result
+from .._result import Result
 from .._version import __version__
 from . import files
 from .fingerprint import Fingerprint, package_digest

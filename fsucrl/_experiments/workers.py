@@ -20,7 +20,8 @@ from tqdm import tqdm
 from .._checks import Ints
 from .._kernels.jit import compilation
 from .._models import Model
-from .._run import Result, run
+from .._result import Result
+from .._run import run
 from .fingerprint import Fingerprint, package_digest
 
 

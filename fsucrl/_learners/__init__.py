@@ -1,9 +1,8 @@
 """The learners. They see counts only, never the true model."""
 
 from .fsucrl import FSUCRL
-from .knowledge import PriorKnowledge, prior_knowledge
 from .psrl import PSRL
 from .sucrl import SUCRL
 from .ucrl import UCRL
 
-__all__ = ["FSUCRL", "PSRL", "SUCRL", "UCRL", "PriorKnowledge", "prior_knowledge"]
+__all__ = ["FSUCRL", "PSRL", "SUCRL", "UCRL"]

@@ -5,10 +5,9 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from .._checks import Ints
-from .._protocol import Counts, Planner, Problem
+from .._protocol import Counts, Planner, PriorKnowledge, Problem
 from ..confidence._sets import OPTION_BOUNDS
 from ..planning._forms import ratio
-from .knowledge import PriorKnowledge
 from .optimist import Optimist, check_kind, check_settings
 
 

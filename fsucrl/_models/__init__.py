@@ -1,8 +1,8 @@
 """MDPs, options and the SMDPs that they make."""
 
-from .mdp import MDP
+from .mdp import MDP, check_mdp
 from .option import Option, primitive_options
-from .smdp import SMDP
+from .smdp import SMDP, check_smdp
 
 Model = MDP | SMDP
 
@@ -16,4 +16,13 @@ def primitive(model: object) -> MDP:
     raise ValueError(f"the model is a {type(model).__name__}; give an fs.MDP or an fs.SMDP")
 
 
-__all__ = ["MDP", "SMDP", "Model", "Option", "primitive", "primitive_options"]
+__all__ = [
+    "MDP",
+    "SMDP",
+    "Model",
+    "Option",
+    "check_mdp",
+    "check_smdp",
+    "primitive",
+    "primitive_options",
+]

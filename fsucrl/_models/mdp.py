@@ -225,7 +225,7 @@ class MDP:
         >>> best = fs.solve(rooms)
         >>> ax = rooms.plot(best.policy, values=best.bias)
         """
-        from ..plots._maps import draw
+        from ..plots._models import draw
 
         return draw(self, policy, values, option, ax)
 
@@ -245,3 +245,9 @@ class MDP:
             ("rewards", f"{'random, ' * self.random_rewards}from {low:g} to {high:g}"),
         ]
         return html_table("MDP", rows)
+
+
+def check_mdp(mdp: object) -> None:
+    """Refuse anything but an MDP."""
+    if not isinstance(mdp, MDP):
+        raise ValueError(f"mdp is a {type(mdp).__name__}; give an fs.MDP, such as smdp.mdp")

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._checks import Floats, Ints, floats, frozen, whole
 from .._display import html_table
-from .mdp import MDP
+from .mdp import MDP, check_mdp
 
 
 def _items(table: Any) -> tuple[Floats, Floats]:
@@ -133,6 +133,5 @@ def primitive_options(mdp: MDP) -> list[Option]:
     >>> fs.primitive_options(fs.domains.river_swim(3))[:2]
     [Option('action 0', start=0), Option('action 1', start=0)]
     """
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"mdp is a {type(mdp).__name__}; give an fs.MDP, such as smdp.mdp")
+    check_mdp(mdp)
     return [Option(s, {s: a}, {}, f"action {a}") for s, a in np.argwhere(mdp.available).tolist()]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._checks import Floats, Ints, frozen
 from .._display import html_table
-from .mdp import MDP
+from .mdp import MDP, check_mdp
 from .option import Option
 from .tables import Choices, closed_classes, owners, state_graph
 from .unfold import moments, unfold
@@ -53,8 +53,7 @@ class SMDP:
     """
 
     def __init__(self, mdp: MDP, options: Iterable[Option], *, repair: bool = True) -> None:
-        if not isinstance(mdp, MDP):
-            raise ValueError(f"mdp is a {type(mdp).__name__}; give an fs.MDP")
+        check_mdp(mdp)
         given = list(options) if isinstance(options, Iterable) else []
         if not given or not all(isinstance(option, Option) for option in given):
             raise ValueError(
@@ -143,7 +142,7 @@ class SMDP:
         --------
         >>> ax = fs.domains.four_rooms_with_options(6).plot(option=20)
         """
-        from ..plots._maps import draw
+        from ..plots._models import draw
 
         return draw(self, policy, values, option, ax)
 
@@ -158,3 +157,9 @@ class SMDP:
             ("longest mean duration", self.durations.max()),
         ]
         return html_table("SMDP", rows)
+
+
+def check_smdp(smdp: object) -> None:
+    """Refuse anything but an SMDP."""
+    if not isinstance(smdp, SMDP):
+        raise ValueError(f"smdp is a {type(smdp).__name__}; give fs.SMDP(mdp, options)")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import Bools
-from .._models import MDP, Option
+from .._models import MDP, Option, check_mdp
 from ._layouts import Map
 from ._routes import quickest_policy
 
@@ -88,8 +88,7 @@ def subgoal_options(mdp: MDP, goals: Any, *, region: Any = None) -> list[Option]
     >>> fs.SMDP(mdp, near + fs.primitive_options(mdp))
     SMDP(7 states, 15 options)
     """
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"mdp is a {type(mdp).__name__}; give an fs.MDP, such as smdp.mdp")
+    check_mdp(mdp)
     if isinstance(goals, Mapping):
         named = list(goals.items())
     else:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import domains
+from .._analysis import prior_knowledge
 from .._checks import one_of
-from .._learners import FSUCRL, SUCRL, UCRL, prior_knowledge
+from .._learners import FSUCRL, SUCRL, UCRL
 from .._models import SMDP, Model
 
 KAPPA_ONE = "FSUCRLv1 (κ=1)"

@@ -40,7 +40,7 @@ def diagram(
         A chain's matrix ``P[s, s']``, an MDP's ``P[s, a, s']``, or an :class:`~fsucrl.MDP`.
         Rows of zeros, such as unavailable actions, draw nothing.
     rewards
-        ``r[s]`` for a chain or ``r[s, a]`` for an MDP, written on the row's likeliest arrow;
+        ``r[s]`` for a chain or ``r[s, a]`` for an MDP, written on each of the row's arrows;
         or an array shaped like `transitions`. Zeros are left out.
     state_names, action_names
         Short labels, which may hold maths such as ``"$s_0$"``.
@@ -133,7 +133,7 @@ def diagram(
 def _rewards_by_arrow(rewards: ArrayLike | None, p: np.ndarray) -> np.ndarray:
     r = np.zeros(p.shape) if rewards is None else np.asarray(rewards, dtype=float)
     if r.shape == p.shape[:-1]:
-        return r[..., None] * (np.arange(len(p)) == p.argmax(axis=-1)[..., None])
+        return r[..., None] * (p > 0)
     if r.shape != p.shape:
         raise ValueError(f"rewards has shape {r.shape}; give {p.shape[:-1]} or {p.shape}")
     return r

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from .._checks import Floats
 from .._experiments.spread import INTERVALS, bounds, curves
-from .._run import Result
+from .._result import Result
 from ._style import INK, color
 
 Series = Mapping[str, tuple[Any, Floats]]  # label: (x, one row of y for each seed)

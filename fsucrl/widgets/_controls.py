@@ -11,29 +11,12 @@ _LIVE_STOPS_PER_STEP = 4
 
 @dataclass(frozen=True)
 class Control:
-    """A slider, as made by :func:`linear`, :func:`logarithmic` or :func:`discrete`.
-
-    Attributes
-    ----------
-    label
-        Plain text shown beside the slider.
-    values
-        Its stops in the built book.
-    live_values
-        Its stops under a kernel, which include `values`.
-    value
-        Where it starts.
-
-    Examples
-    --------
-    >>> fs.widgets.linear("noise", 0, 1, 2).live_values
-    (0.0, 0.25, 0.5, 0.75, 1.0)
-    """
+    """A slider, as made by :func:`linear`, :func:`logarithmic` or :func:`discrete`."""
 
     label: str
-    values: tuple
-    live_values: tuple
-    value: Any
+    values: tuple  # its stops in the built book
+    live_values: tuple  # its stops under a kernel, which include those
+    value: Any  # where it starts
 
 
 def linear(
@@ -42,7 +25,8 @@ def linear(
     """Make a slider with `count` evenly spaced stops, and finer ones under a kernel.
 
     It starts at the stop nearest to `value`, by default the middle one. Stops are rounded to
-    four significant digits, so the number shown is the number used.
+    four significant digits, so the number shown is the number used. The slider's `values` are
+    its stops.
 
     Examples
     --------

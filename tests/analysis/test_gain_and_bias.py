@@ -102,7 +102,7 @@ def test_ties():
     mdp = fs.MDP(np.stack([stay, swap], axis=1), [[0.3, 0.1 + 0.2]] * 2)
     assert fs.solve(mdp).gain == pytest.approx(0.3, abs=1e-15)
     for policy in oracles.policies(mdp):
-        assert len(fs.bounds.policy_iteration(mdp, 0.99, policy=policy)) == 1
+        assert len(fs.policy_iteration(mdp, 0.99, policy=policy)) == 1
 
 
 def test_every_action_tied_by_a_potential():

@@ -106,7 +106,7 @@ def test_the_sample_size_is_enough():
 @pytest.mark.parametrize("seed", range(5))
 def test_policy_iteration_climbs_to_the_optimum(seed):
     mdp = random_mdp(seed, n=20, successors=3)
-    path, (P, _, available) = fs.bounds.policy_iteration(mdp, 0.95, seed=seed), mdp.to_arrays()
+    path, (P, _, available) = fs.policy_iteration(mdp, 0.95, seed=seed), mdp.to_arrays()
     assert len(path) > 1
     assert (np.diff([step.values for step in path], axis=0) > -1e-12).all()
     np.testing.assert_allclose(path[-1].values, fs.solve_discounted(mdp, 0.95).values)

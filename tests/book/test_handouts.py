@@ -15,7 +15,7 @@ from nbclient import NotebookClient
 from fsucrl._classroom.book import checks
 from fsucrl._classroom.grade import grade
 from fsucrl._classroom.handout import write_handouts
-from fsucrl.exercises import MIME_TYPE
+from fsucrl.exercises._check import MIME_TYPE
 
 ROOT = Path(__file__).parents[2]
 BOOK = ROOT / "book"

@@ -1,12 +1,4 @@
-"""Checks for coding exercises.
-
-An exercise is three cells. The *stub* defines a function that raises ``NotImplementedError``.
-The *check* tries whatever now has the stub's name, and reports without stopping the notebook.
-The *solution* defines its function under another name, so that it never replaces an attempt.
-
-Each report is also displayed as JSON of type :data:`MIME_TYPE`, with the fields of
-:class:`Outcome`, for a program that grades notebooks.
-"""
+"""Trying an answer, and reporting the outcome to a reader and to the grader."""
 
 import html
 from collections.abc import Callable
@@ -16,11 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._notebook import publish
+from .._notebook import publish
 
-__all__ = ["MIME_TYPE", "Check", "Outcome", "check", "expect_close"]
-
-#: The MIME type under which a check displays its outcome as JSON.
+# A check also displays its outcome as JSON of this type, which `fsucrl grade` reads.
 MIME_TYPE = "application/vnd.fsucrl.check+json"
 
 _LOOKS = {
@@ -32,13 +22,7 @@ _LOOKS = {
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a check found: the exercise's name, a status, and the reason for it.
-
-    Examples
-    --------
-    >>> fs.exercises.Check("double", lambda f: f(1)).judge(None).status
-    'not attempted'
-    """
+    """What a check found: the exercise's name, a status, and the reason for it."""
 
     exercise: str
     status: Literal["correct", "wrong", "not attempted"]
@@ -47,28 +31,18 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Check:
-    """An exercise's name and its test, as made by :func:`check`.
+    """An exercise's name and its test, as made by :func:`check`."""
 
-    Examples
-    --------
-    >>> def test(double):
-    ...     fs.exercises.expect_close(double(2), 4, "double(2)")
-    >>> doubling = fs.exercises.Check("double", test)
-    >>> doubling.judge(lambda x: x + 1).reason
-    'double(2): expected 4, got 3.'
-    >>> doubling.verify(lambda x: 2 * x)
-    """
+    _exercise: str
+    _test: Callable[[Any], object]
 
-    exercise: str
-    test: Callable[[Any], object]
-
-    def judge(self, answer: Any) -> Outcome:
+    def _judge(self, answer: Any) -> Outcome:
         """Try an answer, silently. None stands for no answer."""
-        name = self.exercise
+        name = self._exercise
         if answer is None:
             return Outcome(name, "not attempted", f"Define {name}, then run this cell again.")
         try:
-            self.test(answer)
+            self._test(answer)
         except NotImplementedError:
             return Outcome(name, "not attempted", f"Complete {name}, then run this cell again.")
         except AssertionError as error:
@@ -79,7 +53,7 @@ class Check:
 
     def verify(self, solution: Any) -> None:
         """Raise unless the model solution passes. It is silent, so no one takes it for a mark."""
-        self.test(solution)
+        self._test(solution)
 
 
 def check(name: str) -> Callable[[Callable[[Any], object]], Check]:
@@ -93,8 +67,9 @@ def check(name: str) -> Callable[[Callable[[Any], object]], Check]:
     Returns
     -------
     decorator
-        Turns a test into a :class:`Check`. The test takes the answer, and raises
-        ``AssertionError`` with a message that says what is wrong.
+        For a test that takes the answer, and raises ``AssertionError`` with a message that says
+        what is wrong. What it returns has a method ``verify(solution)``, which is silent if the
+        solution passes and raises otherwise.
 
     Examples
     --------
@@ -104,13 +79,14 @@ def check(name: str) -> Callable[[Callable[[Any], object]], Check]:
     ... def check_span(span):
     ...     assert span([1, 3]) == 2, "Adding a constant to u should not change its span."
     ✗ Wrong. Adding a constant to u should not change its span.
+    >>> check_span.verify(np.ptp)
     """
     if not isinstance(name, str) or not name.isidentifier():
         raise ValueError(f"name is {name!r}; give the stub's name, as in @check('span')")
 
     def run(test: Callable[[Any], object]) -> Check:
         made = Check(name, test)
-        outcome = made.judge(test.__globals__.get(name))
+        outcome = made._judge(test.__globals__.get(name))
         _report(outcome)
         return made
 

@@ -1,46 +1,11 @@
-"""What SUCRL is told about the options in advance."""
-
-from dataclasses import dataclass, fields
+"""What SUCRL is told about the options in advance, worked out from the true model."""
 
 import numpy as np
 
-from .._checks import Floats, finite, frozen, number, one_of
-from .._models import SMDP
+from .._checks import one_of
+from .._models import SMDP, check_smdp
 from .._models.tables import owners
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class PriorKnowledge:
-    """Bounds on the options' durations and total rewards. Loosen one by `dataclasses.replace`.
-
-    Attributes
-    ----------
-    tau_min, tau_max : float
-        Bounds on every option's mean duration.
-    sigma_tau, b_tau : float or array of shape (O,)
-        The sub-exponential constants of the duration. ``b = 0`` means sub-Gaussian.
-    sigma_r, b_r : float or array of shape (O,)
-        Those of the total reward, in units of the width of the MDP's `reward_range`.
-
-    Examples
-    --------
-    >>> fs.PriorKnowledge(tau_max=3, sigma_tau=2, sigma_r=3)
-    PriorKnowledge(tau_min=1.0, tau_max=3.0, sigma_tau=2.0, sigma_r=3.0, b_tau=0.0, b_r=0.0)
-    """
-
-    tau_min: float = 1.0
-    tau_max: float
-    sigma_tau: float | Floats
-    sigma_r: float | Floats
-    b_tau: float | Floats = 0.0
-    b_r: float | Floats = 0.0
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "tau_min", number("tau_min", self.tau_min, 1))
-        object.__setattr__(self, "tau_max", number("tau_max", self.tau_max, self.tau_min))
-        for field in fields(self)[2:]:
-            value = finite(field.name, getattr(self, field.name), 0)
-            object.__setattr__(self, field.name, frozen(value) if value.ndim else float(value))
+from .._protocol import PriorKnowledge
 
 
 def _longest_run(smdp: SMDP) -> int:
@@ -81,8 +46,7 @@ def prior_knowledge(smdp: SMDP, version: int = 3) -> PriorKnowledge:
     >>> fs.prior_knowledge(fs.domains.grid_with_options(size=6, max_duration=3), version=1)
     PriorKnowledge(tau_min=1.0, tau_max=3.0, sigma_tau=2.0, sigma_r=3.0, b_tau=0.0, b_r=0.0)
     """
-    if not isinstance(smdp, SMDP):
-        raise ValueError(f"smdp is a {type(smdp).__name__}; give an fs.SMDP")
+    check_smdp(smdp)
     one_of("version", version, range(1, 6))
     if version == 1:
         longest = _longest_run(smdp)

@@ -1,28 +1,14 @@
-"""What an MDP's hardness says about errors, after the supplement of Maillard et al."""
+"""Bounds on the errors in values and in the gain, and the samples that they ask for."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._analysis import hardness, solve_discounted
-from ._analysis.discounted import actions_of, iterates
-from ._analysis.norm import norms
-from ._analysis.policies import best
-from ._checks import Floats, Ints, number, whole
-from ._models import MDP
-
-__all__ = ["gain_error", "policy_iteration", "sample_size", "value_error"]
-
-
-@dataclass(frozen=True, eq=False)
-class Iterate:
-    """A `policy` met by policy iteration, with its discounted `values` and their `hardness`."""
-
-    policy: Ints
-    values: Floats
-    hardness: float
+from .._analysis import hardness, solve_discounted
+from .._analysis.discounted import actions_of
+from .._checks import number
+from .._models import MDP
 
 
 def value_error(
@@ -89,38 +75,3 @@ def gain_error(mdp: MDP, radius: float, reward_error: float = 0.0) -> float:
     0.0795
     """
     return number("radius", radius) * hardness(mdp) + number("reward_error", reward_error)
-
-
-def policy_iteration(
-    mdp: MDP, discount: float, *, policy: ArrayLike | None = None, seed: int = 0
-) -> list[Iterate]:
-    """Return the policies that discounted policy iteration meets, each with its hardness.
-
-    App. D starts from a uniformly random policy and runs 100 rounds of 500 evaluation sweeps.
-    Here each evaluation is exact, and the list ends at the first optimal policy.
-
-    Parameters
-    ----------
-    mdp : MDP
-    discount : float
-    policy : integer array of shape (S,), optional
-        The first policy; by default a random one, drawn with `seed`.
-    seed : int
-
-    Returns
-    -------
-    list of Iterate
-        Each has ``policy``, ``values`` and ``hardness``, the last over all actions.
-
-    Examples
-    --------
-    >>> path = fs.bounds.policy_iteration(fs.domains.river_swim(), 0.95, policy=[0] * 6)
-    >>> [round(path[i].hardness, 3) for i in (0, -1)]
-    [0.003, 0.748]
-    """
-    choices, rng = actions_of(mdp), np.random.default_rng(whole("seed", seed))
-    start = best(choices, rng.random(len(choices.state))) if policy is None else mdp._choose(policy)
-    return [
-        Iterate(choices.label[chosen], values, float(norms(choices, values).max()))
-        for chosen, values in iterates(choices, start, discount)
-    ]

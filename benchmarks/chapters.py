@@ -1,0 +1,60 @@
+"""What each notebook costs a reader in JupyterLab: time, memory and its slowest slider."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import nbformat
+from nbclient import NotebookClient
+
+BOOK = Path(__file__).parents[1] / "book"
+
+# A last cell. It moves each slider through its stops, and visits the corners of each widget.
+_PROBE = """
+def probe():
+    import gc, itertools, json, time
+    import ipywidgets
+    seconds, slowest = time.process_time(), 0.0
+    for box in [x for x in gc.get_objects() if type(x) is ipywidgets.VBox]:
+        *sliders, picture = box.children
+        moves = []
+        for slider in sliders:
+            moves += [(slider, i) for i in [*range(len(slider.options)), slider.index]]
+        for corner in itertools.product(*[(0, len(s.options) - 1) for s in sliders]):
+            moves += zip(sliders, corner)
+        for slider, index in moves:
+            began = time.process_time()
+            slider.index = index
+            slowest = max(slowest, time.process_time() - began)
+            assert picture.value.startswith("<img"), picture.value
+    peak = next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line)
+    print(json.dumps([seconds, int(peak) * 1024 / 1e6, slowest]))
+probe()
+"""
+
+
+class Cost(NamedTuple):
+    name: str
+    seconds: float
+    megabytes: float
+    slowest_move: float
+
+
+def costs(pattern: str = "*") -> Iterator[Cost]:
+    """Run each notebook in a kernel of its own, with live widgets."""
+    env = os.environ | {"FSUCRL_STATIC": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    for path in sorted(BOOK.glob(f"{pattern}.ipynb")):
+        notebook = nbformat.read(path, 4)
+        notebook.cells.append(nbformat.v4.new_code_cell(_PROBE))
+        quiet = ["--HistoryManager.enabled=False", "--IPKernelApp.log_level=ERROR"]
+        client = NotebookClient(notebook, store_widget_state=False, extra_arguments=quiet)
+        client.execute(cwd=BOOK, env=env)
+        yield Cost(path.stem, *json.loads(notebook.cells[-1].outputs[-1].text))
+
+
+if __name__ == "__main__":
+    print("| Notebook | Seconds | Peak MB | Slowest slider, seconds |\n|---|--:|--:|--:|")
+    for cost in costs():
+        print("| {} | {:.0f} | {:.0f} | {:.2f} |".format(*cost), flush=True)

@@ -1,0 +1,10 @@
+"""Checks for coding exercises.
+
+An exercise is three cells. The *stub* defines a function that raises ``NotImplementedError``.
+The *check* tries whatever now has the stub's name, and reports without stopping the notebook.
+The *solution* defines its function under another name, so that it never replaces an attempt.
+"""
+
+from ._check import check, expect_close
+
+__all__ = ["check", "expect_close"]
