@@ -3,13 +3,16 @@
 import argparse
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +20,7 @@ import numpy as np
 
 import fsucrl as fs
 
+from .chapters import costs
 from .plain import install_peer, peer_seconds, plain_step, seconds
 
 Rows = Iterator[tuple[str, float, str]]  # what is measured, the figure, and what is behind it
@@ -32,7 +36,9 @@ def whole_run(learner: Any, model: Any, horizon: float, repeats: int = 1, **how:
 
 def against_peer(python: str) -> Rows:
     river = fs.domains.river_swim()
-    ours, theirs = whole_run(fs.UCRL(delta=0.05), river, 1e6, 21), peer_seconds(python, river)
+    own = partial(whole_run, fs.UCRL(delta=0.05), river, 1e6, 300)
+    before, theirs, after = own(), peer_seconds(python, river), own()
+    ours = (before + after) / 2
     detail = f"{1000 * ours:.1f} ms against {theirs:.1f} s"
     yield "UCRL, RiverSwim, 1e6 steps: times faster than the peer", theirs / ours, detail
 
@@ -51,7 +57,7 @@ class Follower:
 def stepping() -> Rows:
     smdp, steps = fs.domains.four_rooms_with_options(14), 1e8
     for name, model in ("without", smdp.mdp), ("with", smdp):
-        ours = whole_run(Follower(fs.solve(model).policy), model, steps, method="step") / steps
+        ours = whole_run(Follower(fs.solve(model).policy), model, steps, 3, method="step") / steps
         plain = plain_step(smdp.mdp)
         detail = f"{1e-6 / ours:.0f} against {1e-6 / plain:.0f} million steps a second"
         yield (
@@ -61,8 +67,13 @@ def stepping() -> Rows:
         )
 
 
-def _auto(name: str, time: Any, auto: float, methods: tuple[str, ...]) -> tuple[str, float, str]:
-    others = {method: time(method=method) for method in methods}
+def _in_turn(seeds: int, **runs: Callable[..., object]) -> dict[str, float]:
+    """Return each run's median CPU time. They take turns, so a slow spell affects them alike."""
+    times = [[seconds(partial(run, seed=seed)) for run in runs.values()] for seed in range(seeds)]
+    return dict(zip(runs, np.median(times, axis=0), strict=True))
+
+
+def _auto(name: str, auto: float, **others: float) -> tuple[str, float, str]:
     detail = ", ".join(f"{method} {cost:.2f} s" for method, cost in others.items())
     return f"{name}: auto over the better method", auto / min(others.values()), detail
 
@@ -72,20 +83,45 @@ def paper_runs() -> Rows:
         setting = fs.paper.setting(name)
         learners = setting.learners(*length)
         for label in "UCRL", "FSUCRLv2":
-            time, title = partial(whole_run, *learners[label], setting.horizon), f"{label}, {name}"
-            auto, plain = time(), plain_step(learners["UCRL"][1]) * setting.horizon
+            step = whole_run(*learners[label], setting.horizon, method="step")
+            run = partial(fs.run, *learners[label], setting.horizon, progress=False)
+            auto, leap = _in_turn(3, auto=run, leap=partial(run, method="leap")).values()
+            plain, title = plain_step(learners["UCRL"][1]) * setting.horizon, f"{label}, {name}"
             detail = f"{auto:.1f} s against {plain:.1f} s"
             yield f"{title}: share of the plain walk's time", auto / plain, detail
-            yield _auto(title, time, auto, ("step", "leap"))
+            yield _auto(title, auto, step=step, leap=leap)
 
 
 def trillion() -> Rows:
     smdp = fs.domains.four_rooms_with_options(6)
     for label, pair in ("UCRL", (fs.UCRL(), smdp.mdp)), ("FSUCRLv2", (fs.FSUCRL(), smdp)):
-        short, long = (whole_run(*pair, horizon, 7) for horizon in (1e9, 1e12))
+        run = partial(fs.run, *pair, progress=False)
+        run(1000)
+        far = partial(run, 1e12)
+        times = _in_turn(15, short=partial(run, 1e9), long=far, leap=partial(far, method="leap"))
+        short, long, leap = times.values()
         title, detail = f"{label}, rooms 6, unshrunk", f"{long:.2f} s against {short:.2f} s"
         yield f"{title}: cost of 1e12 steps over 1e9", long / short, detail
-        yield _auto(f"{title}, 1e12 steps", partial(whole_run, *pair, 1e12, 7), long, ("leap",))
+        yield _auto(f"{title}, 1e12 steps", long, leap=leap)
+
+
+def interrupts() -> Rows:
+    """Python runs a signal's handler when it would hear Ctrl-C, so time the gaps between two."""
+    heard: list[float] = []
+    signal.signal(signal.SIGALRM, lambda *_: heard.append(time.process_time()))
+    gaps = {}
+    for name, length in ("room-c2", ()), ("grid-c1", (18,)):
+        setting = fs.paper.setting(name)
+        for label, method in ("FSUCRLv1", "step"), ("FSUCRLv2", "auto"):
+            run = partial(fs.run, *setting.learners(*length)[label], method=method, progress=False)
+            run(1000)
+            heard.clear()
+            signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+            run(3e8 if method == "step" else setting.horizon)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            gaps[f"{label}, {name}"] = np.diff(heard).max()
+    worst = max(gaps, key=gaps.__getitem__)
+    yield "Longest wait for an interrupt in four paper runs, seconds", gaps[worst], worst
 
 
 def _grid_costs(size: int) -> tuple[float, float]:
@@ -102,7 +138,7 @@ def _grid_costs(size: int) -> tuple[float, float]:
                 smdp, 0.1, chain_radius=0.1, tolerance=1e-300, max_iterations=count
             )
 
-    return memory, (seconds(partial(sweeps, 2100)) - seconds(partial(sweeps, 100))) / 2000
+    return memory, (seconds(partial(sweeps, 10_100)) - seconds(partial(sweeps, 100))) / 10_000
 
 
 def scaling() -> Rows:
@@ -142,8 +178,20 @@ def footprint() -> Rows:
     yield "First use: seconds to import, compile and start FSUCRLv2", cold[0], detail
 
 
+def chapters() -> Rows:
+    found = list(costs())
+    for field, measure in [
+        ("seconds", "Slowest notebook, seconds"),
+        ("megabytes", "Largest notebook, MB"),
+        ("slowest_move", "Slowest move of a live slider, seconds"),
+    ]:
+        worst = max(found, key=attrgetter(field))
+        yield measure, getattr(worst, field), f"`{worst.name}`"
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (stepping, paper_runs, trillion, scaling, footprint)}
+    every = stepping, paper_runs, trillion, interrupts, scaling, footprint, chapters
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=["peer", *parts], help="default: all")
     parser.add_argument("--peer", help="a Python that has statisticalrl (default: build/peer)")

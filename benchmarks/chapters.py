@@ -42,19 +42,13 @@ class Cost(NamedTuple):
     slowest_move: float
 
 
-def costs(pattern: str = "*") -> Iterator[Cost]:
+def costs() -> Iterator[Cost]:
     """Run each notebook in a kernel of its own, with live widgets."""
     env = os.environ | {"FSUCRL_STATIC": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    for path in sorted(BOOK.glob(f"{pattern}.ipynb")):
+    for path in sorted(BOOK.glob("*.ipynb")):
         notebook = nbformat.read(path, 4)
         notebook.cells.append(nbformat.v4.new_code_cell(_PROBE))
         quiet = ["--HistoryManager.enabled=False", "--IPKernelApp.log_level=ERROR"]
         client = NotebookClient(notebook, store_widget_state=False, extra_arguments=quiet)
         client.execute(cwd=BOOK, env=env)
         yield Cost(path.stem, *json.loads(notebook.cells[-1].outputs[-1].text))
-
-
-if __name__ == "__main__":
-    print("| Notebook | Seconds | Peak MB | Slowest slider, seconds |\n|---|--:|--:|--:|")
-    for cost in costs():
-        print("| {} | {:.0f} | {:.0f} | {:.2f} |".format(*cost), flush=True)

@@ -1,5 +1,6 @@
 """Following a policy in the true model until a budget is spent, and counting what happens."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,6 +13,7 @@ from ._kernels.batch import Stacks
 from ._kernels.draws import Words
 from ._kernels.episode import METHODS, STEPS, Course, advance
 from ._kernels.estimates import means, nonzero
+from ._kernels.jit import specialised
 from ._kernels.leap import Survey
 from ._kernels.ledger import Ledger
 from ._models import SMDP, Model, primitive
@@ -51,6 +53,7 @@ class _Tables(NamedTuple):
 
 
 _TABLES: WeakKeyDictionary[Model, _Tables] = WeakKeyDictionary()
+_KERNELS: WeakKeyDictionary[Model, Callable[..., bool]] = WeakKeyDictionary()
 
 
 def _tabulate(model: Model) -> _Tables:
@@ -140,6 +143,9 @@ class Simulator:
         rules = METHODS.index(method), by_pair, self.mdp.random_rewards
         self.course = Course(*rules, times, np.zeros(len(times)), _zeros(3))
         self.tables = graph, self.walk, self.ledger, stacks, survey, self.course
+        if model not in _KERNELS:
+            _KERNELS[model] = specialised(advance, *self.tables, _QUOTA)
+        self.kernel = _KERNELS[model]
         self.has_options = isinstance(model, SMDP)
         none = frozen(_zeros(0)), frozen(np.zeros(0)), frozen(np.zeros(0))
         self.no_options = *none, sparse.csr_array((0, n_states), dtype=np.int64)
@@ -150,7 +156,7 @@ class Simulator:
 
     def advance(self) -> bool:
         """Work for a moment, and say whether the episode is over."""
-        over = advance(*self.tables, _QUOTA)
+        over = self.kernel(*self.tables, _QUOTA)
         self.steps = self.course.progress.item(STEPS)
         return over
 

@@ -44,6 +44,14 @@ def allocating(function: F) -> F:
     return _compile(function, error_model="numpy")
 
 
+def specialised(kernel: F, *args: Any) -> F:
+    """Return a kernel's code for the types of `args`, which it then takes on trust.
+
+    Working out the types of several named tuples at each call costs more than a short episode.
+    """
+    return kernel.compile(tuple(map(numba.typeof, args)))  # type: ignore[attr-defined]
+
+
 def helper(function: F) -> F:
     """Let kernels call a function that allocates nothing."""
     return register_jitable(**_LEAN)(function)
