@@ -1,7 +1,6 @@
 """Print the package's speed and memory, as ratios taken within this run. CPU time, warm."""
 
 import argparse
-import contextlib
 import os
 import signal
 import subprocess
@@ -124,29 +123,29 @@ def interrupts() -> Rows:
     yield "Longest wait for an interrupt in four paper runs, seconds", gaps[worst], worst
 
 
-def _grid_costs(size: int) -> tuple[float, float]:
-    """Return the bytes that a model and a run allocate, and the seconds of a nested sweep."""
+def _grid_memory(size: int) -> float:
+    """Return the most bytes that a model and a run hold at once."""
     tracemalloc.start()
-    smdp = fs.domains.grid_with_options(size, 5)
-    fs.run(fs.FSUCRL(), smdp, 100, method="step", progress=False)
+    fs.run(fs.FSUCRL(), fs.domains.grid_with_options(size, 5), 100, method="step", progress=False)
     memory = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
+    return memory
 
-    def sweeps(count: int) -> None:
-        with contextlib.suppress(RuntimeError):  # it never reaches this tolerance
-            fs.planning.nested_evi(
-                smdp, 0.1, chain_radius=0.1, tolerance=1e-300, max_iterations=count
-            )
 
-    return memory, (seconds(partial(sweeps, 10_100)) - seconds(partial(sweeps, 100))) / 10_000
+def _sweep_seconds(smdp: fs.SMDP) -> float:
+    """Return the mean time of a sweep of nested EVI, leaving out the set-up and the first sweep."""
+    plan, sweeps = partial(fs.planning.nested_evi, smdp, 0.001, chain_radius=0.01), []
+    whole = seconds(lambda: sweeps.append(plan(tolerance=1e-6).n_iterations))
+    return (whole - seconds(partial(plan, tolerance=10))) / (sweeps[0] - 1)
 
 
 def scaling() -> Rows:
-    _grid_costs(3)
-    small, large = np.array(_grid_costs(20)), np.array(_grid_costs(64))
-    title, growth = "Grid 64 over grid 20, with options", large / small
-    yield f"{title}: memory", growth[0], f"{large[0] / 1e6:.0f} MB against {small[0] / 1e6:.1f} MB"
-    yield f"{title}: a sweep", growth[1], f"{1e3 * large[1]:.1f} ms against {1e3 * small[1]:.2f} ms"
+    title, (_, small, large) = "Grid 64 over grid 20, with options", map(_grid_memory, (3, 20, 64))
+    yield f"{title}: memory", large / small, f"{large / 1e6:.0f} MB against {small / 1e6:.1f} MB"
+    grids = [fs.domains.grid_with_options(size, 5) for size in (20, 64)]
+    small, large = np.median([list(map(_sweep_seconds, grids)) for _ in range(15)], axis=0)
+    detail = f"{1e3 * large:.1f} ms against {1e3 * small:.2f} ms"
+    yield f"{title}: a sweep", large / small, detail
 
 
 _FRESH = """

@@ -11,7 +11,7 @@ from ._checks import Bools, Floats, Ints, finite, frozen, number
 from ._models import Option
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Problem:
     """What a learner knows before it acts. Runs make it; it holds no transition or reward.
 
@@ -44,7 +44,7 @@ class Problem:
     decision_states: Ints
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Counts:
     """All that has been observed when an episode starts. Runs make it; it is read-only.
 

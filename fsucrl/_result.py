@@ -41,7 +41,9 @@ class Result:
     cpu_seconds : float
         The processor time that the run took, without any compilation.
     history : tuple
-        With ``history=True``, each episode's `start`, `counts`, `policy` and `optimistic_gain`.
+        With ``history=True``, an entry for each episode: the step at which it began (`start`),
+        the `counts` then, its `policy`, and its `optimistic_gain`, in the MDP's own units (NaN if
+        the planner has no `gain`). Files do not keep it.
 
     Examples
     --------

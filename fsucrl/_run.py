@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ._analysis import solve
 from ._checks import Ints, frozen, one_of, whole
 from ._kernels.jit import working_seconds
-from ._models import SMDP, Model, primitive
+from ._models import SMDP, Model, Option, primitive
 from ._protocol import Learner, Problem
 from ._result import Episode, Result
 from ._simulation import METHODS, Simulator
@@ -73,11 +73,21 @@ def _gain(model: Model) -> float:
 
 def _problem(model: Model) -> Problem:
     mdp = primitive(model)
-    sizes = mdp.n_states, mdp.n_actions, mdp.available
+    options, starts, decisions = (
+        tuple[Option, ...](),
+        np.zeros(0, np.int64),
+        np.arange(mdp.n_states),
+    )
     if isinstance(model, SMDP):
-        starts, decisions = model._choices.state.copy(), model._decision_states.copy()
-        return Problem(*sizes, model.options, frozen(starts), frozen(decisions))
-    return Problem(*sizes, (), frozen(np.zeros(0, np.int64)), frozen(np.arange(mdp.n_states)))
+        options, starts, decisions = model.options, model._choices.state, model._decision_states
+    return Problem(
+        n_states=mdp.n_states,
+        n_actions=mdp.n_actions,
+        available=mdp.available,
+        options=options,
+        option_starts=frozen(starts.copy()),
+        decision_states=frozen(decisions.copy()),
+    )
 
 
 class _Bar:
@@ -116,12 +126,16 @@ def run(
     ----------
     learner
         Any object such that ``learner.start(problem, rng).plan(counts)`` returns a policy; see
-        `Problem` and `Counts`. `plan` is called once an episode. Two attributes are optional.
-        The learner's ``episode_rule`` says which counts end an episode by doubling: those of
-        the ``"choices"`` made (the default), or of the primitive ``"pairs"``, in which case the
-        running option is allowed to finish. The planner's ``gain``, on the scale of [0, 1], goes
-        into the history.
+        `Problem` and `Counts`. `plan` is called once an episode, and returns integers of shape
+        (S,): an available action for each state or, in an SMDP, an index into the options, with
+        -1 where none starts.
+
+        Two attributes are optional. The learner's ``episode_rule`` says which counts end an episode
+        by doubling: those of the ``"choices"`` made (the default), or of the primitive
+        ``"pairs"``, in which case the running option is allowed to finish. The planner's
+        ``gain``, on the scale of [0, 1], goes into the history.
     model : MDP or SMDP
+        Regret needs one best gain, so a model that `solve` refuses is refused here too.
     horizon : int
         At most 1e14. The run stops on this very step, even inside an option.
     seed : int

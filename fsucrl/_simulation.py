@@ -172,14 +172,22 @@ class Simulator:
         """Return a copy of all that has been observed. Call it between episodes."""
         ledger, visits = self.ledger, frozen(self.visits())
         rewards = means(ledger.pair_rewards, ledger.pair_visits).reshape(visits.shape)
-        by_pair = visits, frozen(rewards), self.pairs.seen(ledger.entry_counts)
-        if not self.has_options:
-            return Counts(self.steps, self.steps, *by_pair, *self.no_options)
-        runs = np.maximum(ledger.choice_visits, 1)
+        runs, totals, durations, ends = self._by_option() if self.has_options else self.no_options
         return Counts(
-            self.steps,
-            int(ledger.choice_visits.sum()),
-            *by_pair,
+            steps=self.steps,
+            decisions=int(runs.sum()) if self.has_options else self.steps,
+            visits=visits,
+            rewards=frozen(rewards),
+            transitions=self.pairs.seen(ledger.entry_counts),
+            option_visits=runs,
+            option_rewards=totals,
+            option_durations=durations,
+            option_transitions=ends,
+        )
+
+    def _by_option(self) -> tuple[Ints, Floats, Floats, sparse.csr_array]:
+        ledger, runs = self.ledger, np.maximum(self.ledger.choice_visits, 1)
+        return (
             frozen(ledger.choice_visits.copy()),
             frozen(ledger.choice_rewards / runs),
             frozen(ledger.choice_steps / runs),

@@ -67,7 +67,7 @@ class IrreducibleChain(_Chain):
     kappa_inf: float
 
     def _repr_html_(self) -> str:
-        caption = f"Irreducible chain: κ₁ = {self.kappa_1:.4g}, κ∞ = {self.kappa_inf:.4g}"
+        caption = f"Irreducible chain: κ¹ = {self.kappa_1:.4g}, κ∞ = {self.kappa_inf:.4g}"
         return self._table(caption, stationary=self.stationary)
 
 

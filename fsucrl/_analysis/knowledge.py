@@ -39,7 +39,8 @@ def prior_knowledge(smdp: SMDP, version: int = 3) -> PriorKnowledge:
 
     These are the paper's settings, and are not valid bounds on every model. They all take
     ``b = 0``, which an option with a cycle does not satisfy, and versions 4 and 5 hold only if
-    no option's total reward is random.
+    no option's total reward is random. Version 1 refuses an option with a cycle, which has no
+    largest duration.
 
     Examples
     --------

@@ -33,7 +33,7 @@ class OptionReport:
     n_pairs: int
     n_options: int
     mean_duration: float
-    max_duration: float
+    tau_max: float
     duration_sd: float
     reward_sd: float
     mu_min: float
@@ -53,10 +53,10 @@ class OptionReport:
             ("decision states", self.n_states, self.n_decision_states),
             ("choices", self.n_pairs, self.n_options),
             ("steps a decision, best policy", 1, self.mean_duration),
-            ("longest mean duration", 1, self.max_duration),
+            ("longest mean duration", 1, self.tau_max),
             ("largest sd of a duration", 0, self.duration_sd),
-            ("rarest inner state, μ_min", "", self.mu_min),
-            ("condition number κ₁", "", self.kappa_1),
+            ("rarest inner state, μₘᵢₙ", "", self.mu_min),
+            ("condition number κ¹", "", self.kappa_1),
             ("condition number κ∞", "", self.kappa_inf),
             ("pseudo-diameter", "", self.pseudo_diameter),
             ("regret bound / √T", self.ucrl_term, total),
@@ -105,13 +105,14 @@ def _inner_constants(smdp: SMDP, options: Ints) -> tuple[float, float, float, fl
 
 
 def pseudo_diameter(smdp: SMDP) -> float:
-    """Return the pseudo-diameter ``(r* κ₁ + r_max τ_max κ∞) / √μ_min`` (Fruit et al., Sec. 4).
+    r"""Return the pseudo-diameter of Fruit et al., Sec. 4.
 
-    Over the options' irreducible chains, μ_min (the paper's μ*) is the least stationary
-    probability, κ₁ and κ∞ are the largest condition numbers, r* is the largest span of mean
-    rewards within one option and τ_max the longest mean duration. The paper takes r_max = 1; here
-    it is the width of ``reward_range``. The options are taken in the form of Asm. 2, and one
-    counts only if its start recurs, since the others soon cannot be chosen again.
+    It is :math:`(r_* \kappa^1 + r_{\max} \tau_{\max} \kappa^\infty) / \sqrt{\mu_{\min}}`. Over the
+    options' irreducible chains, these are the largest span of mean rewards within one option, the
+    largest condition numbers, the longest mean duration and the least stationary probability. The
+    paper takes :math:`r_{\max} = 1`; here it is the width of ``reward_range``. The options are
+    taken in the form of Asm. 2, and one counts only if its start recurs, since the others soon
+    cannot be chosen again.
 
     Examples
     --------
@@ -137,7 +138,7 @@ def _reward_sd(smdp: SMDP, options: Ints) -> float:
 
 
 def option_report(smdp: SMDP) -> OptionReport:
-    """Return what a set of options costs and saves, from the true model, before any learning.
+    r"""Return what a set of options costs and saves, from the true model, before any learning.
 
     The report prints as a table. As in :func:`pseudo_diameter`, an option counts if its start
     recurs. The terms of the regret bounds (Fruit et al., Thm. 1) are coefficients of √T in your
@@ -147,32 +148,33 @@ def option_report(smdp: SMDP) -> OptionReport:
     Returns
     -------
     OptionReport
-        Below, r_max is the width of ``reward_range``, B and B_O are the most successors of an
-        action and of an option, and ``n/T`` is taken to be ``1 / mean_duration``.
+        Below, ``r_max`` is the width of ``reward_range``, ``K`` and ``K_O`` are the most successors
+        of an action and of an option, and ``n/T`` is taken to be ``1 / mean_duration``.
 
         ``gain``, ``diameter``, ``n_states``, ``n_pairs``
             Of the MDP. The last counts the available state-action pairs.
         ``option_gain``, ``option_diameter``, ``n_decision_states``, ``n_options``
             Of the SMDP. An option counts once for each start.
-        ``mean_duration``, ``max_duration``
+        ``mean_duration``, ``tau_max``
             Steps a decision under the policy of :func:`solve`, and the longest mean duration.
         ``duration_sd``, ``reward_sd``
-            The largest standard deviations over options, which stand for σ_τ and σ_r. Rewards
-            are counted from the low end of ``reward_range``.
+            The largest standard deviations over options, which stand for :math:`\sigma_\tau` and
+            :math:`\sigma_R`. Rewards are counted from the low end of ``reward_range``.
         ``mu_min``, ``kappa_1``, ``kappa_inf``, ``pseudo_diameter``
             See :func:`pseudo_diameter`.
         ``ucrl_term``
-            UCRL's bound, ``r_max diameter √(B n_pairs)``.
+            UCRL's bound, ``r_max diameter √(K n_pairs)``.
         ``transition_term``
-            Δ_p, ``r_max option_diameter √(B_O n_options n/T)``.
+            :math:`\Delta_p`, ``r_max option_diameter √(K_O n_options n/T)``.
         ``duration_term``
-            Δ_R,τ, ``(reward_sd + r_max duration_sd) √(n/T)``.
+            :math:`\Delta_{R,\tau}`, ``(reward_sd + r_max duration_sd) √(n/T)``.
         ``chain_term``
-            Δ_μ, ``r_max √(pairs that the options use) + pseudo_diameter √(B n_options)``.
+            :math:`\Delta_\mu`,
+            ``r_max √(pairs that the options use) + pseudo_diameter √(K n_options)``.
 
     Examples
     --------
-    >>> report = fs.option_report(fs.domains.grid_with_options(size=6, max_duration=3))
+    >>> report = fs.option_report(fs.domains.grid_with_options(size=6, tau_max=3))
     >>> round(report.diameter, 2), round(report.option_diameter, 2), round(report.mu_min, 3)
     (10.0, 13.22, 0.167)
     """
@@ -198,7 +200,7 @@ def option_report(smdp: SMDP) -> OptionReport:
         n_pairs=n_pairs,
         n_options=n_options,
         mean_duration=1 / pace,
-        max_duration=float(smdp.durations[options].max()),
+        tau_max=float(smdp.durations[options].max()),
         duration_sd=duration_sd,
         reward_sd=reward_sd,
         mu_min=mu_min,

@@ -1,7 +1,9 @@
-"""The file format, in which both a comparison and a stored run are kept.
+"""The format of result files.
 
 Format 1 is a NumPy ``.npz`` archive with no pickled object, readable without this package.
-Its member ``header`` is a JSON object, as UTF-8 bytes::
+Its member ``header`` is a JSON object, as UTF-8 bytes:
+
+.. code-block:: text
 
     kind       "fsucrl results"
     format     1

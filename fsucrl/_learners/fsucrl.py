@@ -23,8 +23,12 @@ class FSUCRL:
         by nested iteration (`planning.nested_evi`), which is never looser.
     bound : {"hoeffding", "bernstein"}
         The confidence set for end states and for the rows of the options' chains.
-    alpha_p, alpha_mc, alpha_r : float
-        They multiply the radii of end states, chain rows and rewards, as in `UCRL`.
+    alpha_p : float above 0
+        Multiplies the radius for end states, as in `UCRL`.
+    alpha_mc : float above 0
+        Multiplies the radius for each row of an option's chain.
+    alpha_r : float
+        Multiplies the radius for one step's reward.
     delta : float, optional
         As in `UCRL`.
     kappa : float, optional

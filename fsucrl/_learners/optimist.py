@@ -15,7 +15,7 @@ from ..planning._engine import Iteration
 
 
 def check_settings(learner: Any, bounds: Collection[str]) -> None:
-    """Check the bound, the confidence level and every shrinking coefficient.
+    """Check the bound, delta and every shrinking coefficient.
 
     Sets of transitions need some width: without it the optimistic model may not communicate.
     """

@@ -21,8 +21,12 @@ class SUCRL:
         Sets the widths for rewards and durations; see `prior_knowledge`.
     bound : {"hoeffding", "bernstein"}
         The confidence set for end states.
-    alpha_p, alpha_r, alpha_tau : float
-        They multiply the radii of end states, total rewards and durations, as in `UCRL`.
+    alpha_p : float above 0
+        Multiplies the radius for end states, as in `UCRL`.
+    alpha_r : float
+        Multiplies the radius for an option's total reward.
+    alpha_tau : float
+        Multiplies the radius for its duration.
     delta : float, optional
         As in `UCRL`.
 

@@ -34,13 +34,14 @@ class UCRL:
           `p_min`, with McDiarmid's radius (`dual_norm_radius`).
         - ``"distribution-norm-paper"``: the same, with the larger radius from the regret proof
           of Maillard, Mann and Mannor. Their set is inferred from their supplement.
-    alpha_p, alpha_r : float
-        They multiply the radii of transitions and of rewards; under Bernstein, `alpha_p`
-        multiplies the second term only. Below 1, learning is faster and the guarantee is lost.
-        `alpha_r` may be 0, and `alpha_p` may not.
+    alpha_p : float above 0
+        Multiplies the radius for transitions; under Bernstein, its second term only. Below 1,
+        learning is faster and the guarantee is lost.
+    alpha_r : float
+        Multiplies the radius for rewards, with the same effect. It may be 0.
     delta : float, optional
-        The confidence level. By default ``1/sqrt(decisions + 1)``, as in Fruit et al.'s
-        experiments.
+        The probability with which the confidence sets may fail, such as 0.05. By default
+        ``1/sqrt(decisions + 1)``, as in Fruit et al.'s experiments.
     p_min : float in (0, 1], optional
         A lower bound on every nonzero transition probability. The distribution norm needs it,
         ``"weissman"`` can use it, and the other bounds refuse it.

@@ -44,8 +44,10 @@ class MDP:
     available : boolean array of shape (S, A)
     start : array of shape (S,)
         The distribution of the first state.
-    reward_range, random_rewards, state_names
+    reward_range, random_rewards
         As given, or their defaults.
+    state_names : tuple of str
+        None if none were given.
 
     Examples
     --------

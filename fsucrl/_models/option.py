@@ -34,6 +34,12 @@ class Option:
     name : str
         Used in messages and pictures.
 
+    Attributes
+    ----------
+    start, policy, termination, name
+        As given, with a list of starts as a tuple. In ``smdp.options``, `start` is one state, and
+        `policy` and `termination` are dictionaries over the inner states.
+
     Examples
     --------
     >>> fs.Option(0, policy={0: 1, 1: 1}, termination={1: 0.5}, name="swim right")

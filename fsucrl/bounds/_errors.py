@@ -49,8 +49,8 @@ def sample_size(
 
     Examples
     --------
-    >>> fs.bounds.sample_size(fs.domains.river_swim(), 1.0, discount=0.95)
-    25...
+    >>> round(fs.bounds.sample_size(fs.domains.river_swim(), 1.0, discount=0.95), -3)
+    25000
     """
     accuracy = number("accuracy", accuracy, ends="(]")
     delta = number("delta", delta, 0, 1, ends="()")
@@ -62,10 +62,10 @@ def sample_size(
     return max(1, math.ceil((error / accuracy) ** 2))
 
 
-def gain_error(mdp: MDP, radius: float, reward_error: float = 0.0) -> float:
-    """Return ``radius * C + reward_error``, the most by which a nearby MDP's best gain differs.
+def gain_error(mdp: MDP, radius: float, *, reward_radius: float = 0.0) -> float:
+    """Return ``radius * C + reward_radius``, the most by which a nearby MDP's best gain differs.
 
-    Nearby means that each mean reward is within `reward_error`, and that each row `q` has
+    Nearby means that each mean reward is within `reward_radius`, and that each row `q` has
     ``fs.dual_norm(q, p) ≤ radius`` for the row `p` of `mdp`. C is the hardness of `mdp`. Lemma 9
     prints the smaller of the two models' hardnesses, which needs closeness in both directions.
 
@@ -74,4 +74,4 @@ def gain_error(mdp: MDP, radius: float, reward_error: float = 0.0) -> float:
     >>> round(fs.bounds.gain_error(fs.domains.river_swim(), 0.1), 4)
     0.0795
     """
-    return number("radius", radius) * hardness(mdp) + number("reward_error", reward_error)
+    return number("radius", radius) * hardness(mdp) + number("reward_radius", reward_radius)

@@ -83,7 +83,8 @@ def hoeffding_radius(
 
     Examples
     --------
-    >>> fs.confidence.hoeffding_radius([100, 400], time=1000, n_states=2, n_actions=2, delta=0.05)
+    >>> clock = dict(time=1000, n_states=2, n_actions=2, delta=0.05)
+    >>> fs.confidence.hoeffding_radius([100, 400], **clock)
     array([0.6476..., 0.3238...])
     """
     return checked_clock(time, delta, n_states, n_actions).mean(finite("visits", visits, 0))
@@ -125,8 +126,8 @@ def l1_radius(
 
     Examples
     --------
-    >>> radius = fs.confidence.l1_radius(400, time=1000, n_states=2, n_actions=2, delta=0.05)
-    >>> print(f"{radius:.3f}")
+    >>> clock = dict(time=1000, n_states=2, n_actions=2, delta=0.05)
+    >>> print(f"{fs.confidence.l1_radius(400, **clock):.3f}")
     0.889
     """
     clock = checked_clock(time, delta, n_states, n_actions)
@@ -169,8 +170,8 @@ def kl_radius(
 
     Examples
     --------
-    >>> radius = fs.confidence.kl_radius(400, time=1000, n_states=2, n_actions=2, delta=0.05)
-    >>> print(f"{radius:.4f}")
+    >>> clock = dict(time=1000, n_states=2, n_actions=2, delta=0.05)
+    >>> print(f"{fs.confidence.kl_radius(400, **clock):.4f}")
     0.0556
     """
     return checked_clock(time, delta, n_states, n_actions).kl(finite("visits", visits, 0))

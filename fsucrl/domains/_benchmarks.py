@@ -74,7 +74,7 @@ def _estimate(ends: Ints, won: Bools, start: Any, noise: float, layout: Plane) -
 
 
 def mountain_car(*, noise: float = 0.0, samples: int = 1000, seed: int = 0) -> MDP:
-    """Return Mountain Car on 15 × 10 cells. The cell counts are the paper's, and the rest ours.
+    """Return Mountain Car on 15 × 10 cells, as in Maillard et al. The rest is our own.
 
     The position *x* lies in [-1.2, 0.5] and the velocity *v* in [-0.07, 0.07]; a state is
     ``10 * position cell + velocity cell``. Actions 0, 1 and 2 push with *u* = -1, 0 and 1 for five
@@ -151,7 +151,7 @@ def _roll(z: np.ndarray, v: np.ndarray, time: float) -> tuple[np.ndarray, np.nda
 
 
 def pinball(*, noise: float = 0.0, samples: int = 100, seed: int = 0) -> MDP:
-    """Return Pinball on 12 × 12 × 4 × 4 cells. The cell counts are the paper's, and the rest ours.
+    """Return Pinball on 12 × 12 × 4 × 4 cells, as in Maillard et al. The rest is our own.
 
     A point ball rolls on the unit square, among four polygons. A state is the cell of its *x*,
     *y* and two velocities, which lie in [-1, 1], numbered in C order. Actions 0 to 3 add 0.4 to

@@ -100,8 +100,10 @@ def expect_close(
 
     Parameters
     ----------
-    got, expected
-        The reader's value and the right one. Their shapes must be equal.
+    got
+        The reader's value.
+    expected
+        The right value, whose shape `got` must have too.
     what
         The case being tried, such as ``"The gain of the 2-cycle"``.
     tolerance

@@ -1,4 +1,7 @@
-"""The experiments of Fruit et al. (2017, App. F): their settings, and our results."""
+"""The experiments of Fruit et al. (2017, App. F): their settings, and our results.
+
+``NAMES`` is the tuple of the settings' names.
+"""
 
 from ._results import plot_ratios, ratios, results
 from ._settings import NAMES, Setting, setting

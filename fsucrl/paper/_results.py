@@ -63,7 +63,8 @@ def ratios(comparison: Comparison) -> dict[str, dict[int, Floats]]:
 
     Returns
     -------
-    {learner: {T_max: array with one ratio for each seed}}
+    dict
+        ``ratios[learner][T_max]`` is an array, with one ratio for each seed.
 
     Examples
     --------
@@ -98,7 +99,8 @@ def plot_ratios(comparison: Comparison, ax: Any = None, *, interval: str | None 
     --------
     >>> from dataclasses import replace
     >>> small = replace(fs.paper.setting("grid-c2"), size=3, max_durations=(1, 2))
-    >>> fs.paper.plot_ratios(fs.compare(small.learners(), 1000, seeds=2, jobs=1)).get_ylabel()
+    >>> comparison = fs.compare(small.learners(), 1000, seeds=2, jobs=1)
+    >>> fs.paper.plot_ratios(comparison).get_ylabel()
     "regret / UCRL's regret"
     """
     from ..plots import _regret

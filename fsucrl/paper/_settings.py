@@ -14,7 +14,7 @@ SWEEP = " (T_max="  # in the grid, a label reads "FSUCRLv2 (T_max=5)"
 _ALL = ("UCRL", "SUCRLv1", "SUCRLv2", "SUCRLv3", "SUCRLv4", "SUCRLv5", "FSUCRLv1", "FSUCRLv2")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Setting:
     """One row of Table 2 or 3. `dataclasses.replace` makes a smaller or a changed one.
 
@@ -94,18 +94,21 @@ class Setting:
         return FSUCRL(version=version, alpha_mc=self.alpha_mc, kappa=kappa, **shared), smdp
 
 
+def _row(name: str, size: int, p: float, mc: float, horizon: int, **rest: Any) -> Setting:
+    return Setting(name=name, size=size, alpha_p=p, alpha_mc=mc, horizon=horizon, **rest)
+
+
 _GRID: dict[str, Any] = {"labels": _ALL, "max_durations": tuple(range(1, 19)), "checkpoints": 10}
 _SETTINGS = (
-    # name, size, alpha_p, alpha_mc, horizon
-    Setting("grid-c1", 20, 0.4, 0.4, 2_000_000_000, **_GRID),
-    Setting("grid-c2", 20, 0.02, 0.02, 120_000_000, **_GRID),
-    Setting("room-c0", 6, 0.2, 0.2, 60_000_000),
-    Setting("room-c1", 14, 0.2, 0.2, 2_000_000_000),
-    Setting("room-c2", 14, 0.02, 0.02, 1_000_000_000),
-    Setting("room-c3", 14, 0.8, 0.8, 1_000_000_000, bound="bernstein"),
-    Setting("room-c4", 14, 0.2, 0.02, 2_000_000_000),
+    _row("grid-c1", 20, 0.4, 0.4, 2_000_000_000, **_GRID),
+    _row("grid-c2", 20, 0.02, 0.02, 120_000_000, **_GRID),
+    _row("room-c0", 6, 0.2, 0.2, 60_000_000),
+    _row("room-c1", 14, 0.2, 0.2, 2_000_000_000),
+    _row("room-c2", 14, 0.02, 0.02, 1_000_000_000),
+    _row("room-c3", 14, 0.8, 0.8, 1_000_000_000, bound="bernstein"),
+    _row("room-c4", 14, 0.2, 0.02, 2_000_000_000),
     # App. F.2 forces every condition number to 1 in the large maze, and names no setting.
-    Setting(
+    _row(
         "room-c2-kappa", 14, 0.02, 0.02, 1_000_000_000, labels=("FSUCRLv1", KAPPA_ONE, "FSUCRLv2")
     ),
 )

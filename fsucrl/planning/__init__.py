@@ -8,7 +8,8 @@ these same loops. Every form also takes these keywords:
 ``shape="l1"``
     The sets of transitions: ``"l1"`` balls (Alg. 1), a ``"box"`` (Alg. 2) that gives each entry
     the radius as its half-width, or the balls of `confidence.maximize_kl` (``"kl"``) and of
-    `confidence.maximize_dual_norm` without a floor (``"dual-norm"``). For the last two,
+    `confidence.maximize_dual_norm` without a floor (``"dual-norm"``, the shape of UCRL's
+    ``bound="distribution-norm"``). For the last two,
     `explicit_evi` takes a row's L1 radius to be :math:`\\sqrt{2r}` and :math:`r`.
 ``tolerance=1e-6``
     Stop when the span of the increments :math:`Lu - u` is at most this.

@@ -27,7 +27,7 @@ class Iterate:
     inner_values: tuple[Floats, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Plan:
     """What a planner returns.
 
@@ -144,8 +144,14 @@ class _Task:
 
         rule = self.tolerance, np.zeros(len(sweep.worths)), self.damping, self.limit
         gain = self.iteration.solve(form, self.sets, *rule, watch if self.trace else None)
-        ending = int(sweep.status[SWEEPS]), float(unit * sweep.status[SPAN]), tuple(trace)
-        return Plan(self.low + unit * gain, unit * sweep.values, policy(), *ending)
+        return Plan(
+            gain=self.low + unit * gain,
+            values=unit * sweep.values,
+            policy=policy(),
+            n_iterations=int(sweep.status[SWEEPS]),
+            residual=float(unit * sweep.status[SPAN]),
+            trace=tuple(trace),
+        )
 
 
 def _spread(name: str, radius: ArrayLike, shape: tuple[int, ...], each: str) -> Floats:
@@ -250,6 +256,9 @@ def nested_evi(
     the reward range, with :math:`d_{-1} = \varepsilon`; its sum is below 1. Both loops are damped.
     An inner iteration starts where the option's last one ended, and is cut short once it shows
     that the option cannot be the best.
+
+    It starts from zero. While a row is wide enough to hold a chain for ever, that can give a
+    policy that never explores the row, and `FSUCRL` starts elsewhere; see its notes.
 
     Examples
     --------

@@ -26,7 +26,7 @@ def diagram(
     positions: ArrayLike | None = None,
     policy: ArrayLike | None = None,
     highlight: Sequence[int] = (),
-    labels: Mapping[tuple[int, ...], str] | None = None,
+    arrow_labels: Mapping[tuple[int, ...], str] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a small Markov chain or MDP.
@@ -42,8 +42,10 @@ def diagram(
     rewards
         ``r[s]`` for a chain or ``r[s, a]`` for an MDP, written on each of the row's arrows;
         or an array shaped like `transitions`. Zeros are left out.
-    state_names, action_names
+    state_names
         Short labels, which may hold maths such as ``"$s_0$"``.
+    action_names
+        The entries of the legend.
     positions
         ``(x, y)`` for each state, at any scale. By default states lie on a line if only
         neighbours are linked, and otherwise on a circle.
@@ -51,14 +53,14 @@ def diagram(
         An action for each state. The arrows of other actions fade.
     highlight
         States to fill with colour, such as a start or a goal.
-    labels
+    arrow_labels
         Text in place of probabilities, by ``(s, s')`` or ``(s, a, s')``.
     ax
         Where to draw; by default, a new figure of a suitable size.
 
     Examples
     --------
-    >>> ax = fs.plots.diagram([[0.75, 0.25], [1, 0]], labels={(0, 1): "p"})
+    >>> ax = fs.plots.diagram([[0.75, 0.25], [1, 0]], arrow_labels={(0, 1): "p"})
     >>> sorted(text.get_text() for text in ax.texts)
     ['0', '0.75', '1', '1', 'p']
     """
@@ -102,7 +104,7 @@ def diagram(
         faded = policy is not None and np.asarray(policy)[s] != a
         color = "#57606a" if is_chain else PALETTE[a % len(PALETTE)]
         _arrow(ax, curve, color, 0.25 if faded else 1, 0.9 + 0.9 * min(p[s, a, t], 1))
-        text = (labels or {}).get((s, t) if is_chain else (s, a, t), f"{p[s, a, t]:.3g}")
+        text = (arrow_labels or {}).get((s, t) if is_chain else (s, a, t), f"{p[s, a, t]:.3g}")
         if pay[s, a, t]:  # a certain move needs no probability beside its reward
             text = ("" if text == "1" else f"{text}\n") + f"r = {pay[s, a, t]:.3g}"
         others = [c for c in curves.values() if c is not curve]

@@ -21,12 +21,12 @@ def _project(q: ArrayLike) -> np.ndarray:
     return (q @ _CORNERS).T
 
 
-def simplex(names: Sequence[str] = ("0", "1", "2"), *, ax: Axes | None = None) -> Axes:
+def simplex(state_names: Sequence[str] = ("0", "1", "2"), *, ax: Axes | None = None) -> Axes:
     """Draw the empty triangle of distributions over three states.
 
     Parameters
     ----------
-    names
+    state_names
         Labels of the corners (left, right, top), where all the mass is on one state.
     ax
         Where to draw; by default, a new figure.
@@ -46,7 +46,7 @@ def simplex(names: Sequence[str] = ("0", "1", "2"), *, ax: Axes | None = None) -
     )
     ax.plot(*(ends @ _CORNERS).T, color="#eaedf0", lw=0.8, zorder=0)
     ax.fill(*_CORNERS.T, fill=False, edgecolor=MUTED, lw=1.2)
-    for name, (x, y) in zip(names, _CORNERS, strict=True):
+    for name, (x, y) in zip(state_names, _CORNERS, strict=True):
         ax.text(x, y + (0.06 if y else -0.065), name, ha="center", va="center")
     ax.set(xlim=(-0.14, 1.14), ylim=(-0.12, 0.98), aspect="equal")
     ax.set_axis_off()
@@ -72,8 +72,10 @@ def simplex_set(
         The level of the set's boundary.
     ax
         Axes from :func:`simplex`; by default, new ones.
-    color, label
-        The set's colour, and its name in a legend.
+    color
+        The set's colour.
+    label
+        Its name in a legend.
 
     Examples
     --------

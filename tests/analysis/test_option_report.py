@@ -31,7 +31,7 @@ def test_the_papers_models(sizes):
     kappas = [kappa[kind] for kind in kinds]
     assert (r.n_pairs, r.n_options) == expected[:2]
     assert (r.gain, r.option_gain) == pytest.approx(expected[2:4], abs=1e-10 if rooms else 1e-15)
-    measured = r.diameter, r.option_diameter, r.max_duration, r.duration_sd, r.mu_min
+    measured = r.diameter, r.option_diameter, r.tau_max, r.duration_sd, r.mu_min
     assert measured == pytest.approx(expected[4:9], rel=3e-4 if rooms else 1e-4, abs=0)
     # Equally short routes through a room differ in their condition numbers.
     assert (max(kappas), np.mean(kappas)) == pytest.approx(expected[9:], 1e-2 if rooms else 1e-4)
@@ -87,7 +87,7 @@ def test_the_report_shows_itself():
     r = fs.option_report(fs.domains.grid_with_options(6, 3))
     assert str(r).splitlines()[2].split()[-2:] == ["10", "13.22"]
     assert "<td>10</td><td>13.22</td>" in r._repr_html_()
-    assert str(r).splitlines()[8].split()[-2:] == ["μ_min", "0.1667"]
+    assert str(r).splitlines()[8].split()[-2:] == ["μₘᵢₙ", "0.1667"]
 
 
 def test_refusals(monkeypatch):

@@ -18,7 +18,20 @@ OPTIMISTS += [fs.UCRL(bound="weissman"), fs.UCRL(bound="kl")]
 def counts_of(transitions, rewards):
     visits = np.sum(transitions, axis=1).reshape(np.shape(rewards))
     total, table = int(visits.sum()), sparse.csr_array(np.array(transitions))
-    return fs.Counts(total, total, visits, np.array(rewards), table, *[None] * 4)
+    by_option = {f"option_{x}": None for x in ("visits", "rewards", "durations", "transitions")}
+    by_pair = {"visits": visits, "rewards": np.array(rewards), "transitions": table}
+    return fs.Counts(steps=total, decisions=total, **by_pair, **by_option)
+
+
+def problem_of(n_states, n_actions):
+    return fs.Problem(
+        n_states=n_states,
+        n_actions=n_actions,
+        available=np.ones((n_states, n_actions), bool),
+        options=(),
+        option_starts=np.zeros(0, int),
+        decision_states=np.arange(n_states),
+    )
 
 
 @pytest.mark.parametrize("learner", OPTIMISTS)
@@ -33,7 +46,7 @@ def test_every_plan_is_optimistic_and_the_river_is_learned(learner):
 def test_weissman_gains_from_the_support_bound():
     def hope(p_min):
         counts = counts_of(1000 * (np.eye(8, dtype=int) + np.eye(8, dtype=int)[::-1]), np.eye(8, 1))
-        problem = fs.Problem(8, 1, np.ones((8, 1), bool), (), np.zeros(0, int), np.arange(8))
+        problem = problem_of(8, 1)
         planner = fs.UCRL(bound="weissman", p_min=p_min).start(problem, np.random.default_rng(0))
         planner.plan(counts)
         return planner.gain
@@ -104,7 +117,7 @@ def test_the_posterior_against_closed_forms():
 
 
 def test_an_arm_is_chosen_as_often_as_it_is_believed_best():
-    problem = fs.Problem(1, 2, np.ones((1, 2), bool), (), np.zeros(0, int), np.arange(1))
+    problem = problem_of(1, 2)
     counts, rng = counts_of([[1], [1]], [[0.0, 1.0]]), np.random.default_rng(0)
     chosen = [fs.PSRL().start(problem, rng).plan(counts)[0] for _ in range(1500)]
     assert np.mean(chosen) == pytest.approx(5 / 6, abs=0.03)  # P(Beta(2, 1) > Beta(1, 2))
@@ -120,7 +133,7 @@ def test_psrl_learns_and_repeats(mdp):
 def test_psrl_refuses_options_and_huge_models():
     with pytest.raises(ValueError, match="PSRL learns with primitive actions"):
         fs.run(fs.PSRL(), fs.domains.grid_with_options(size=4, max_duration=2), 10)
-    problem = fs.Problem(1, 2, np.ones((1, 2), bool), (), np.zeros(0, int), np.arange(1))
+    problem = problem_of(1, 2)
     with pytest.raises(ValueError, match="2,000,000,000,000 state-action pairs.*at most 100,000"):
         fs.PSRL().start(replace(problem, n_states=10**12), np.random.default_rng(0))
 
