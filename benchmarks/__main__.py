@@ -14,10 +14,12 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
 import fsucrl as fs
+from fsucrl.planning._engine import Iteration
 
 from .chapters import costs
 from .plain import install_peer, peer_seconds, plain_step, seconds
@@ -132,20 +134,29 @@ def _grid_memory(size: int) -> float:
     return memory
 
 
-def _sweep_seconds(smdp: fs.SMDP) -> float:
-    """Return the mean time of a sweep of nested EVI, leaving out the set-up and the first sweep."""
-    plan, sweeps = partial(fs.planning.nested_evi, smdp, 0.001, chain_radius=0.01), []
-    whole = seconds(lambda: sweeps.append(plan(tolerance=1e-6).n_iterations))
-    return (whole - seconds(partial(plan, tolerance=10))) / (sweeps[0] - 1)
+def _sweep_seconds(smdp: fs.SMDP, radius: float) -> float:
+    """Return the mean time of a sweep in one nested solve, without the set-up."""
+    solve, times = Iteration.solve, []
+
+    def timed(*args: Any) -> float:
+        began, gain = time.process_time(), solve(*args)
+        times.append(time.process_time() - began)
+        return gain
+
+    with mock.patch.object(Iteration, "solve", timed):
+        plan = fs.planning.nested_evi(smdp, radius, chain_radius=0.01)
+    return times[0] / plan.n_iterations
 
 
 def scaling() -> Rows:
     title, (_, small, large) = "Grid 64 over grid 20, with options", map(_grid_memory, (3, 20, 64))
     yield f"{title}: memory", large / small, f"{large / 1e6:.0f} MB against {small / 1e6:.1f} MB"
     grids = [fs.domains.grid_with_options(size, 5) for size in (20, 64)]
-    small, large = np.median([list(map(_sweep_seconds, grids)) for _ in range(15)], axis=0)
-    detail = f"{1e3 * large:.1f} ms against {1e3 * small:.2f} ms"
-    yield f"{title}: a sweep", large / small, detail
+    for radius in 0.1, 0.001:  # it decides how many options stay in the running
+        times = [[_sweep_seconds(grid, radius) for grid in grids] for _ in range(21)]
+        small, large = np.median(times, axis=0)
+        detail = f"{1e3 * large:.2f} ms against {1e3 * small:.3f} ms"
+        yield f"{title}: a nested sweep, end radius {radius}", large / small, detail
 
 
 _FRESH = """
