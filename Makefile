@@ -2,7 +2,7 @@
 # make lab     open the book in JupyterLab
 # make test    everything: lint, types, tests, notebooks, the build and the browser
 # make quick   lint, types and tests of the package alone
-# make bench   time the package
+# make bench   time the package and the notebooks
 # Each first installs requirements.txt into .venv, if that has not been done.
 
 PYTHON ?= python3
