@@ -12,16 +12,16 @@ import pytest
 
 def audit(check, stub, wrong, namespace):
     """Run in the kernel: the stub is not attempted, and wrong answers are told why."""
-    name = check.exercise
+    name = check._exercise
 
     def judge(source):
         scope = {key: value for key, value in namespace.items() if key != name}
         exec(source, scope)
-        return check.judge(scope[name])
+        return check._judge(scope[name])
 
     blank = judge(stub)
     assert blank.status == "not attempted", f"the stub of {name} gives {blank}"
-    assert check.judge(namespace[name]) == blank, f"the solution replaces {name}"
+    assert check._judge(namespace[name]) == blank, f"the solution replaces {name}"
     for source in wrong:
         outcome = judge(source)
         assert outcome.status == "wrong", f"the check accepts a wrong answer:\n{source}"

@@ -16,7 +16,7 @@ from sphinx.util import logging
 logger = logging.getLogger(__name__)
 MOST_KERNELS = 4
 # Whether these appear depends on the machine: numba's notice, and progress bars.
-NOISE = re.compile(r"fsucrl: compiling .*|^ *\d+%\|.*", re.M)
+NOISE = re.compile(r"fsucrl: compiling\b.*|^ *\d+%\|.*", re.M)
 running = {}  # a future for each page
 
 

@@ -174,7 +174,7 @@ def option_report(smdp: SMDP) -> OptionReport:
 
     Examples
     --------
-    >>> report = fs.option_report(fs.domains.grid_with_options(size=6, tau_max=3))
+    >>> report = fs.option_report(fs.domains.grid_with_options(size=6, max_duration=3))
     >>> round(report.diameter, 2), round(report.option_diameter, 2), round(report.mu_min, 3)
     (10.0, 13.22, 0.167)
     """

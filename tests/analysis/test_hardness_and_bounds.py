@@ -80,7 +80,7 @@ def test_the_error_bounds_hold_and_are_not_idle():
         value_ratios.append(abs(true - wrong).max() / (bound + 1e-12))
         other = fs.MDP(P, R + rng.choice([-0.002, 0.002]), available=available)
         error = abs(oracles.gain_by_lp(other) - oracles.gain_by_lp(mdp))
-        gain_ratios.append(error / (fs.bounds.gain_error(mdp, 0.05, 0.002) + 1e-9))
+        gain_ratios.append(error / (fs.bounds.gain_error(mdp, 0.05, reward_radius=0.002) + 1e-9))
     assert 0.9 < max(value_ratios) <= 1
     assert 0.9 < max(gain_ratios) <= 1
 

@@ -20,6 +20,6 @@ PUBLIC = {
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_a_public_name_is_listed_and_has_an_example(name):
-    listed = re.findall(r"\.\. auto\w+:: (\S+)", PAGE)
+    listed = re.findall(r"\.\. auto\w+:: ([\w.]+)", PAGE)
     assert name in listed or name.rpartition(".")[0] in listed
     assert ">>>" in inspect.getdoc(PUBLIC[name])
