@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ._analysis import solve
 from ._checks import Ints, frozen, one_of, whole
 from ._kernels.jit import working_seconds
-from ._models import SMDP, Model, Option, primitive
+from ._models import SMDP, Model, primitive
 from ._protocol import Learner, Problem
 from ._result import Episode, Result
 from ._simulation import METHODS, Simulator
@@ -73,13 +73,10 @@ def _gain(model: Model) -> float:
 
 def _problem(model: Model) -> Problem:
     mdp = primitive(model)
-    options, starts, decisions = (
-        tuple[Option, ...](),
-        np.zeros(0, np.int64),
-        np.arange(mdp.n_states),
-    )
     if isinstance(model, SMDP):
         options, starts, decisions = model.options, model._choices.state, model._decision_states
+    else:
+        options, starts, decisions = (), np.zeros(0, np.int64), np.arange(mdp.n_states)
     return Problem(
         n_states=mdp.n_states,
         n_actions=mdp.n_actions,

@@ -186,11 +186,11 @@ class Simulator:
         )
 
     def _by_option(self) -> tuple[Ints, Floats, Floats, sparse.csr_array]:
-        ledger, runs = self.ledger, np.maximum(self.ledger.choice_visits, 1)
+        ledger, runs = self.ledger, self.ledger.choice_visits
         return (
-            frozen(ledger.choice_visits.copy()),
-            frozen(ledger.choice_rewards / runs),
-            frozen(ledger.choice_steps / runs),
+            frozen(runs.copy()),
+            frozen(means(ledger.choice_rewards, runs)),
+            frozen(means(ledger.choice_steps, runs)),
             self.ends.seen(ledger.end_counts),
         )
 

@@ -9,7 +9,7 @@ from .jit import allocating, natural
 
 
 @allocating
-def means(totals: Floats, visits: Ints) -> Floats:
+def means(totals: Floats | Ints, visits: Ints) -> Floats:
     """Return ``totals / max(visits, 1)``."""
     out = np.empty(len(visits))
     for i in range(len(visits)):

@@ -47,7 +47,6 @@ class Optimist:
         pairs = np.where(problem.available, np.arange(problem.n_states)[:, None], -1).ravel()
         starts = problem.option_starts if problem.options else pairs
         self.iteration = Iteration(starts, problem.decision_states, problem.n_states)
-        self.has_transients = len(problem.decision_states) < problem.n_states
         self.most_actions = int(problem.available.sum(axis=1).max())
         self.one_step, self.gain = np.ones(len(pairs)), np.nan  # each pair's duration
 
@@ -69,8 +68,6 @@ class Optimist:
 
     def notice_transients(self, counts: Counts) -> bool:
         """Plan for any transient state in which a decision was made; say whether one is new."""
-        if not self.has_transients:
-            return False
         return self.iteration.include(self.problem.option_starts[counts.option_visits > 0])
 
     def end_sets(self, counts: Counts) -> Any:
