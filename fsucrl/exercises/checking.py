@@ -8,13 +8,14 @@ from typing import Any, Literal, NamedTuple
 
 from .._support.display import publish
 from . import forbidding
-from .frames import readers_line
+from .frames import CHECK_CELLS, readers_line
 from .watching import Calls, describe
 
 Test = Callable[[Any], object]
 
 # A check also displays its outcome as JSON of this type, for programs to read.
 MIME_TYPE = "application/vnd.fsucrl.check+json"
+HIDDEN_FAILURE = "It passes the visible cases, but not a hidden one."
 
 
 class _Look(NamedTuple):
@@ -48,10 +49,12 @@ class Check:
         self._forbidden = forbidding.expand(forbid)
         self._hidden: Test | None = None
         self.passed = False
+        _remember_cell(test)
 
     def hidden(self, test: Test) -> Test:
         """Decorate a second test, which only :meth:`verify` and the grader run."""
         self._hidden = test
+        _remember_cell(test)
         return test
 
     def verify(self, solution: Any) -> None:
@@ -68,7 +71,7 @@ class Check:
         outcome = self._judge_by(self._hidden, answer)
         if outcome.status == "correct":
             return outcome
-        reason = f"It passes the visible cases, but not a hidden one. {outcome.reason}"
+        reason = f"{HIDDEN_FAILURE} {outcome.reason}"
         return Outcome(self._exercise, "wrong", reason)
 
     def _judge_by(self, test: Test, answer: Any) -> Outcome:
@@ -175,6 +178,10 @@ def check(
         return made
 
     return run
+
+
+def _remember_cell(test: Test) -> None:
+    CHECK_CELLS.add(test.__code__.co_filename)
 
 
 def _report(outcome: Outcome) -> None:

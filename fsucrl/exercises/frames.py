@@ -1,6 +1,7 @@
 """Whose code is running: a library's, the check's or the reader's."""
 
 import inspect
+import os
 import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
@@ -8,10 +9,12 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+CHECK_CELLS: set[str] = set()  # the file names of the cells in which a test has been defined
+
 _LIBRARIES = (
     "<frozen",
     "<string>",  # the methods that dataclasses write
-    str(Path(__file__).parents[1] / "_").removesuffix("_"),  # with the final separator
+    f"{Path(__file__).parents[1]}{os.sep}",
     *(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")),
 )
 
@@ -21,15 +24,16 @@ def in_library(frame: FrameType) -> bool:
     filename = frame.f_code.co_filename
     if frame.f_globals.get("__name__") == "__main__":
         return filename.startswith("<string>") and frame.f_code.co_name == "__init__"
-    return filename.startswith(_LIBRARIES) or not filename.endswith((".py", ">"))
+    is_compiled = not filename.endswith((".py", ">"))  # as NumPy's Cython is
+    return is_compiled or filename.startswith(_LIBRARIES)
 
 
 def in_check(frame: FrameType, test: Callable[..., Any], answer: Any) -> bool:
-    """Say whether a frame runs `test`, or a helper from the same cell."""
-    cell = test.__code__.co_filename
+    """Say whether a frame runs `test`, or a helper from the cell of any check."""
+    cell = frame.f_code.co_filename
     if inspect.isfunction(answer) and answer.__code__.co_filename == cell:
         return frame.f_code in _nested(test.__code__)
-    return frame.f_code.co_filename == cell
+    return cell in CHECK_CELLS
 
 
 def readers_line(
