@@ -11,6 +11,7 @@ ROLES = {"exercise", "check", "solution", "answer"}
 CHECK = re.compile(r'@fs\.exercises\.check\(\s*"(\w+)"(.*?)\)\ndef check_\1\(', re.S)
 TITLE = re.compile(r"\{exercise\} .+ \[(?:warm-up|medium|hard), (\d+) points?\]$", re.M)
 PART = re.compile(r"\*\*Part \([a-z]\)[^\n]*?\[(\d+) points?\]")
+FEWEST_EXERCISES = 8
 ANSWER = "**Your answer.** Write it here."
 
 
@@ -212,6 +213,25 @@ def answer_cells(notebook):
             yield f"{where(cell)} should read {ANSWER!r}, and be tagged remove-cell too"
 
 
+def enough_practice(notebook):
+    """A chapter has eight exercises, from a warm-up in its text to a hard one, and a quiz."""
+    titles = [found[0] for cell in notebook.cells for found in TITLE.finditer(cell.source)]
+    if len(titles) < FEWEST_EXERCISES:
+        yield f"there are {len(titles)} exercises; a chapter needs {FEWEST_EXERCISES}"
+    if not any("[hard," in title for title in titles):
+        yield "no exercise is hard"
+    text = "\n".join(cell.source for cell in notebook.cells).partition("\n## Exercises")[0]
+    if "[warm-up," not in text:
+        yield "no warm-up comes in the text, before the heading Exercises"
+    quizzes = [cell for cell in notebook.cells if "fs.widgets.quiz(" in cell.source]
+    if not quizzes:
+        yield "there is no quiz"
+    for cell in quizzes:
+        folded = cell.metadata.get("jupyter", {}).get("source_hidden")
+        if not folded or not tags(cell) >= {"quiz", "remove-input"}:
+            yield f"{where(cell)} shows the answers; it needs quiz, remove-input and source_hidden"
+
+
 RULES = [
     no_outputs,
     nothing_private,
@@ -223,5 +243,4 @@ RULES = [
     answer_cells,
 ]
 
-# These join RULES when every chapter keeps them.
 MARKING_RULES = [hidden_cases, self_contained_checks, stated_points]

@@ -21,8 +21,8 @@ GUARD = "with fs.exercises.guard():\n    assert 1 == 2"
 FOLDED = {"tags": ["guard", "hide-cell"]}
 
 
-def breaches(notebook):
-    return [breach for rule in conventions.RULES for breach in rule(notebook)]
+def breaches(notebook, rules=conventions.RULES):
+    return [breach for rule in rules for breach in rule(notebook)]
 
 
 def exercise(wrong="def half(x): return x - 1", name="half_solution"):
@@ -42,7 +42,10 @@ def exercise(wrong="def half(x): return x - 1", name="half_solution"):
 
 @pytest.mark.parametrize("path", sorted(BOOK.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_notebook_keeps_the_conventions(path):
-    assert breaches(nbformat.read(path, 4)) == []
+    rules = conventions.RULES + conventions.MARKING_RULES
+    if path.name[0].isdigit():
+        rules.append(conventions.enough_practice)
+    assert breaches(nbformat.read(path, 4), rules) == []
 
 
 @pytest.mark.parametrize(
