@@ -24,6 +24,7 @@ from ._support.version import __version__
 from .classroom.grade import grade
 from .classroom.handout import write_handouts
 from .classroom.marks import write_marks
+from .classroom.slides.command import add_slides
 from .experiments.comparing import compare
 from .experiments.comparison import Comparison
 from .league.rounds import DIVISIONS, HORIZONS, file_name, play
@@ -315,4 +316,4 @@ def _grade(args: argparse.Namespace) -> int:
     return 0
 
 
-_COMMANDS = [_add_reproduce, _add_handout, _add_grade]
+_COMMANDS = [_add_reproduce, _add_handout, _add_grade, add_slides]
