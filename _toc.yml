@@ -46,6 +46,14 @@ parts:
       - file: book/21_fsucrl_regret
       - file: book/22_lower_bounds
       - file: book/23_hardness_bound
+  - caption: Problem sets and projects
+    chapters:
+      - file: book/set1_ucrl
+      - file: book/set2_sucrl
+      - file: book/set3_fsucrl
+      - file: book/set4_norm
+      - file: book/set5_sampling
+      - file: book/projects
   - caption: Appendices
     chapters:
       - file: book/notation

@@ -29,12 +29,14 @@ def without_solutions(notebook: Json) -> Json:
     return {**notebook, "cells": cells}
 
 
-def read(book: Path) -> dict[str, Json]:
-    """Return the notebooks of a folder by name, without their solutions."""
+def read(book: Path, *, solutions: bool = False) -> dict[str, Json]:
+    """Return the notebooks of a folder by name, by default without their solutions."""
     notebooks = {}
     for path in sorted(book.glob("*.ipynb")):
         try:
-            notebooks[path.stem] = without_solutions(parse(path.read_bytes()))
+            whole = parse(path.read_bytes())
+            for_students = without_solutions(whole)
+            notebooks[path.stem] = whole if solutions else for_students
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
     if not notebooks:
@@ -59,16 +61,6 @@ def tags(cell: Json) -> list[str]:
 def code(notebook: Json) -> list[str]:
     """Return the source of each code cell."""
     return [cell["source"] for cell in notebook["cells"] if cell.get("cell_type") == "code"]
-
-
-def checks(notebook: Json) -> dict[str, str]:
-    """Return the source of each check, by its exercise's name."""
-    sources = {}
-    for cell in notebook["cells"]:
-        if "check" in tags(cell):
-            for name in re.findall(r'exercises\.check\(\s*"(\w+)"', cell["source"]):
-                sources[name] = cell["source"]
-    return sources
 
 
 def copy_data(book: Path, out: Path) -> None:

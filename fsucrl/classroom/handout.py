@@ -1,33 +1,21 @@
 """Student notebooks: no solutions, and Markdown that plain JupyterLab can show."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
 from .._support.files import atomic
+from .appendices import appendices
 from .book import Json, chapter_mark, copy_data, read, tags
 from .myst import Chapter, resolve_references
+from .tasks import find_tasks
 
 
 def write_handouts(book: Path, out: Path) -> list[Path]:
-    """Write a handout for each notebook in the folder `book`, with the data that they read."""
+    """Write a handout for each notebook in the folder `book`, with the pages and data they need."""
     if out.resolve().is_relative_to(book.resolve()):
         raise ValueError(f"--out is {out}, within the book's sources; give a folder outside {book}")
-    notebooks = read(book)
-    files = {f"{name}.ipynb" for name in notebooks}
-    files |= {path.relative_to(book).as_posix() for path in book.glob("[!_.]*/**/*")}
-    names: dict[str, str] = {}
-    try:
-        for name, notebook in notebooks.items():
-            mark = chapter_mark(name)
-            prefix = f"{mark}." if mark else ""
-            notebook["cells"] = list(_plain_cells(notebook["cells"], Chapter(prefix, names)))
-        for name in notebooks:  # only now is every label known
-            for cell in notebooks[name]["cells"]:
-                if cell["cell_type"] == "markdown":
-                    cell["source"] = resolve_references(cell["source"], names, files)
-    except ValueError as error:
-        raise ValueError(f"{book / name}.ipynb: {error}") from None
+    notebooks = read_with_appendices(book)
+    make_plain(notebooks, book)
     for name, notebook in notebooks.items():
         text = json.dumps(_bare_notebook(notebook, name), indent=1, ensure_ascii=False)
         with atomic(out / f"{name}.ipynb") as file:
@@ -36,22 +24,57 @@ def write_handouts(book: Path, out: Path) -> list[Path]:
     return [out / f"{name}.ipynb" for name in notebooks]
 
 
-def _plain_cells(cells: list[Json], chapter: Chapter) -> Iterator[Json]:
-    """Yield each cell without its directives, and after it a folded cell for each of its hints."""
+def read_with_appendices(book: Path) -> dict[str, Json]:
+    """Return all that a student is given, as it is in the book."""
+    notebooks = read(book)
+    for name, page in appendices(book).items():
+        notebooks.setdefault(name, page)
+    return notebooks
+
+
+def make_plain(notebooks: dict[str, Json], book: Path) -> None:
+    """Rewrite the text of the notebooks, in place, as their handouts have it."""
+    files = {f"{name}.ipynb" for name in notebooks}
+    files |= {path.relative_to(book).as_posix() for path in book.glob("[!_.]*/**/*")}
+    names: dict[str, str] = {}
+    try:
+        for name, notebook in notebooks.items():
+            _label_answer_cells(name, notebook)
+            mark = chapter_mark(name)
+            _rewrite_directives(notebook["cells"], Chapter(f"{mark}." if mark else "", names))
+        for name in notebooks:  # only now is every label known
+            for cell in notebooks[name]["cells"]:
+                if cell["cell_type"] == "markdown":
+                    cell["source"] = resolve_references(cell["source"], names, files)
+    except ValueError as error:
+        raise ValueError(f"{book / name}.ipynb: {error}") from None
+
+
+def folded(title: str, text: str) -> str:
+    """Return Markdown that shows `text` only once its title is clicked. Run All leaves it shut."""
+    return f"<details>\n<summary><b>{title}</b></summary>\n\n{text}\n\n</details>"
+
+
+def _label_answer_cells(name: str, notebook: Json) -> None:
+    """Say in each answer's cell what it answers, since an editor may drop its tag."""
+    for task in find_tasks(name, notebook).written:
+        cell = task.cells[-1]
+        label = f"**Your answer to Exercise {task.number}.**"
+        cell["source"] = cell["source"].replace("**Your answer.**", label, 1)
+
+
+def _rewrite_directives(cells: list[Json], chapter: Chapter) -> None:
+    """Take the directives out of each cell, and put its hints, folded, at its end."""
     for cell in cells:
-        if cell["cell_type"] == "markdown":
-            source = chapter.rewrite(cell["source"]).strip("\n")
-            is_numbered = chapter.prefix[:1].isdigit()  # a primer has its letter in its title
-            if is_numbered and cell is cells[0] and source.startswith("# "):
-                source = f"# {chapter.prefix} {source.removeprefix('# ')}"
-            cell["source"] = source
-        yield cell
-        while chapter.hints:
-            folded = {"jupyter": {"source_hidden": True}}
-            hint = {**cell, "source": chapter.hints.pop(0), "metadata": folded}
-            if "id" in cell:
-                hint["id"] = f"{cell['id']}-{len(chapter.hints)}h"
-            yield hint
+        if cell["cell_type"] != "markdown":
+            continue
+        source = chapter.rewrite(cell["source"]).strip("\n")
+        is_numbered = chapter.prefix[:1].isdigit()  # a primer has its letter in its title
+        if is_numbered and cell is cells[0] and source.startswith("# "):
+            source = f"# {chapter.prefix} {source.removeprefix('# ')}"
+        hints = [folded("Hint", hint) for hint in chapter.hints]
+        chapter.hints.clear()
+        cell["source"] = "\n\n".join([source, *hints])
 
 
 def _bare_notebook(notebook: Json, name: str) -> Json:

@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._support.spreadsheets import write_csv
+from .book import Json
+from .students import Student
 
 _LONGEST_TEXT = 500
 
 
 class Mark(NamedTuple):
-    """What one exercise earned, and why."""
+    """What one coded exercise earned, and why."""
 
     points: int
     reason: str
+    out_of: int = 1
 
 
 @dataclass
@@ -25,10 +28,16 @@ class Row:
     chapter: str = ""
     note: str = ""
     marks: dict[str, Mark] = field(default_factory=dict)
+    student: Student = Student()
+    written: dict[str, list[Json]] = field(default_factory=dict)  # her cells, by exercise number
 
     @property
     def total(self) -> int:
-        return sum(points for points, _ in self.marks.values())
+        return sum(mark.points for mark in self.marks.values())
+
+    @property
+    def out_of(self) -> int:
+        return sum(mark.out_of for mark in self.marks.values())
 
 
 def write_marks(rows: list[Row], path: Path) -> None:
@@ -38,11 +47,14 @@ def write_marks(rows: list[Row], path: Path) -> None:
     header = ["submission", "chapter", "total", "out of", "note"]
     for chapter, name in columns:
         header += [f"{chapter}: {name}", f"{chapter}: {name} (reason)"]
+    header += ["student", "student id", "late"]  # last, so that no released column moves
     table = []
     for row in rows:
-        cells = [row.submission, row.chapter, row.total, len(row.marks), row.note]
+        cells = [row.submission, row.chapter, row.total, row.out_of, row.note]
         for chapter, name in columns:
-            cells += row.marks[name] if chapter == row.chapter else ("", "")
+            mark = row.marks[name] if chapter == row.chapter else None
+            cells += [mark.points, mark.reason] if mark else ["", ""]
+        cells += [row.student.name, row.student.id, "late" if row.student.late else ""]
         table.append([_one_line(cell) if isinstance(cell, str) else cell for cell in cells])
     write_csv(path, header, table, encoding="utf-8-sig", quote_text=True)
 

@@ -88,7 +88,7 @@ class Chapter:
             body = f"{title}\n{body}"
         body = self.rewrite(body).strip()
         if kind == "hint" and "dropdown" in options.get("class", ""):
-            self.hints.append(f"Hint\n\n{body}")
+            self.hints.append(body)
             return "\n"
         lines = [f"**{heading}**", "", *_replace_blocks(body, _formulas_on_one_line).splitlines()]
         quoted = "\n".join(f"> {line}".rstrip() for line in lines)
@@ -100,7 +100,10 @@ class Chapter:
 
 
 def resolve_references(text: str, names: dict[str, str], files: Collection[str]) -> str:
-    """Turn references, and links to anything but `files` and the web, into plain text."""
+    """Turn references, and links to anything but `files` and the web, into plain text.
+
+    A link to a Markdown page leads to the notebook of that name, if `files` has one.
+    """
 
     def resolve_block(token: Token, source: str) -> str:
         return resolve_line(source) if token.type == "inline" else source
@@ -122,6 +125,8 @@ def resolve_references(text: str, names: dict[str, str], files: Collection[str])
         if token.type == "link_open" and ":" not in str(token.attrs["href"]):
             words = resolve_line(piece[1 : piece.rindex("](")])
             file = str(token.attrs["href"]).partition("#")[0]
+            if (as_notebook := re.sub(r"\.md$", ".ipynb", file)) in files:
+                file = as_notebook
             return f"[{words}]({file})" if _PARSER.normalizeLinkText(file) in files else words
         return piece
 

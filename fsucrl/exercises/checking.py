@@ -66,8 +66,12 @@ class Check:
     def _judge(self, answer: Any) -> Outcome:
         """Try an answer on all the cases, silently. None stands for no answer."""
         outcome = self._judge_by(self._test, answer)
-        if outcome.status != "correct" or self._hidden is None:
-            return outcome
+        return self._judge_hidden(answer) if outcome.status == "correct" else outcome
+
+    def _judge_hidden(self, answer: Any) -> Outcome:
+        """Try an answer that has passed the visible cases on the hidden ones, if there are any."""
+        if self._hidden is None:
+            return Outcome(self._exercise, "correct", f"{self._exercise} passes the check.")
         outcome = self._judge_by(self._hidden, answer)
         if outcome.status == "correct":
             return outcome
@@ -77,7 +81,7 @@ class Check:
     def _judge_by(self, test: Test, answer: Any) -> Outcome:
         name = self._exercise
         if answer is None:
-            return Outcome(name, "not attempted", f"Define {name}, then run this cell again.")
+            return Outcome(name, "not attempted", f"Nothing is called {name} yet.")
         calls = Calls()
         try:
             self._try(test, answer, calls)
@@ -86,7 +90,7 @@ class Check:
             what = name
             if line and inspect.isfunction(answer) and line.name != answer.__name__:
                 what = f"{line.name}, which {name} needs"
-            return Outcome(name, "not attempted", f"Complete {what}, then run this cell again.")
+            return Outcome(name, "not attempted", f"Complete {what}.")
         except (Exception, SystemExit) as error:
             return Outcome(name, "wrong", self._explain(error, test, answer, calls))
         return Outcome(name, "correct", f"{name} passes the check.")
@@ -174,7 +178,7 @@ def check(
         made = Check(name, test, points, forbid)
         outcome = made._judge(test.__globals__.get(name))
         made.passed = outcome.status == "correct"
-        _report(outcome)
+        report(outcome)
         return made
 
     return run
@@ -184,7 +188,7 @@ def _remember_cell(test: Test) -> None:
     CHECK_CELLS.add(test.__code__.co_filename)
 
 
-def _report(outcome: Outcome) -> None:
+def report(outcome: Outcome) -> None:
     """Show the outcome to the reader, and attach it as JSON for the grader."""
     look = _LOOKS[outcome.status]
     title = f"{look.sign} {outcome.status.capitalize()}."

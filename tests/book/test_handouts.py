@@ -12,9 +12,9 @@ import pytest
 from conventions import tags
 from nbclient import NotebookClient
 
-from fsucrl.classroom.book import checks
 from fsucrl.classroom.grade import grade
 from fsucrl.classroom.handout import write_handouts
+from fsucrl.classroom.tasks import find_tasks
 from fsucrl.exercises.checking import MIME_TYPE
 
 ROOT = Path(__file__).parents[2]
@@ -100,15 +100,24 @@ def test_a_blank_handout_runs_from_top_to_bottom(out):
     shown = [x.get("data", {}) for cell in notebook.cells for x in cell.get("outputs", [])]
     statuses = [data[MIME_TYPE]["status"] for data in shown if MIME_TYPE in data]
     assert len(statuses) >= 2
-    assert statuses == ["not attempted"] * len(checks(notebook))
+    assert statuses == ["not attempted"] * len(find_tasks(TRIED, notebook).coded)
 
 
-def test_the_model_answers_get_full_marks(out, tmp_path):
-    book, submission = (nbformat.read(folder / TRIED, 4) for folder in (BOOK, out))
+@pytest.mark.parametrize("name", [TRIED, "set1_ucrl.ipynb"])
+def test_the_model_answers_get_full_marks(out, tmp_path, name):
+    book, submission = (nbformat.read(folder / name, 4) for folder in (BOOK, out))
     answers = [cell.source for cell in book.cells if "wrong" in cell.metadata]
     stubs = [cell for cell in submission.cells if "exercise" in tags(cell)]
     for stub, answer in zip(stubs, answers, strict=True):
         stub.source = re.sub(r"_solution\b", "", answer.split("\ncheck_")[0])
     nbformat.write(submission, tmp_path / "answers.ipynb")
     (row,) = grade(tmp_path, BOOK, 300)
-    assert (row.total, row.note) == (len(stubs), "")
+    points = re.findall(r"\bpoints=(\d+)", "".join(sources(out / name, "code")))
+    assert (row.total, row.note, row.written) == (sum(map(int, points)), "", {})
+
+
+@pytest.mark.parametrize("name", ["notation", "glossary", "bibliography"])
+def test_an_appendix_comes_along(out, name):
+    nbformat.validate(nbformat.read(out / f"{name}.ipynb", 4))
+    links = [x for x in out.glob("*.ipynb") if f"]({name}.ipynb)" in x.read_text(encoding="utf-8")]
+    assert links

@@ -63,6 +63,8 @@ def book(tmp_path_factory):
     (folder / "data").mkdir()
     (folder / "data" / "two.txt").write_text("2")
     (folder / "notation.md").write_text("# Notation")
+    (folder / "bibliography.md").write_text("# Works\n\n```{bibliography}\n:all:\n```\n")
+    (folder / "refs.bib").write_text(r"@misc{a, author = {A. W{\'o}jcik}, title = {Halves}}")
     first = "import numpy as np\nimport fsucrl as fs\nTWO = np.loadtxt('data/two.txt')"
     halves = [new_markdown_cell(PROSE), new_code_cell(first)]
     halves += exercise("half", 6, 3) + exercise("double", 6, 12)

@@ -4,7 +4,9 @@ import importlib.util
 import io
 import json
 import shutil
+import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -57,7 +59,7 @@ def marks(row):
 
 
 def test_a_mixed_folder(handouts, mark, capsys):
-    halves, signs = handouts
+    halves, signs, *_ = handouts
     right = answer(halves, HALF, DOUBLE)
     rows = mark(
         {
@@ -101,6 +103,52 @@ def test_order_tags_and_names_do_not_matter(handouts, mark):
     assert "NameError" not in row["note"]
 
 
+def test_a_check_sees_the_books_names_and_not_hers(book, tmp_path):
+    """A course's own check may use a variable of its chapter, which a student may change."""
+    check = '@fs.exercises.check("f")\ndef check_f(f):\n    assert f(1) == wanted, "No."'
+
+    def notebook(wanted, answer):
+        cells = [cell(f"import fsucrl as fs\nwanted = {wanted}"), cell(answer), cell(check)]
+        cells[-1]["metadata"]["tags"] = ["check"]
+        return json.dumps({"cells": [*cells, cell("wanted = 0")]})
+
+    for folder in "book", "in":
+        (tmp_path / folder).mkdir()
+    (tmp_path / "book" / "one.ipynb").write_text(notebook(2, "def f(x): raise NotImplementedError"))
+    (tmp_path / "in" / "a.ipynb").write_text(notebook(3, "def f(x): return 2"))
+    (tmp_path / "in" / "b.ipynb").write_text(notebook(3, "def f(x): return 3"))
+    rows = grade.grade(tmp_path / "in", tmp_path / "book", 60)
+    assert [(row.total, row.out_of) for row in rows] == [(1, 1), (0, 1)]
+
+
+def test_nothing_is_installed(handouts, mark, tmp_path):
+    """Each command would put a local wheel in a folder, if it were carried out."""
+    wheel, target = tmp_path / "tiny-1-py3-none-any.whl", tmp_path / "target"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("tiny.py", "")
+        archive.writestr(
+            "tiny-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1"
+        )
+        archive.writestr("tiny-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        archive.writestr("tiny-1.dist-info/RECORD", "")
+    install = f"install --no-index --target {target} {wheel}"
+    commands = [
+        f"%pip {install}",
+        f"!pip {install}",
+        f"!{sys.executable} -m pip {install}",
+        f"!{sys.executable} -I -m pip {install}",
+        f"!{Path(sys.executable).with_name('pip')} {install}",
+        "import subprocess, sys",
+        f"subprocess.check_call([sys.executable, '-m', 'pip', *{install.split()}])",
+    ]
+    row = mark({"a.ipynb": answer(handouts[0], "\n".join([*commands, HALF]), DOUBLE)})["a.ipynb"]
+    assert marks(row) == ("1", "1", "2", "2")
+    assert "were not carried out" in row["note"]
+    assert not target.exists()
+    subprocess.run([sys.executable, "-m", "pip", *install.split()], check=True, capture_output=True)
+    assert (target / "tiny.py").exists()
+
+
 def test_the_books_checks_are_used(handouts, mark):
     def soften(cells):
         sources = ["".join(c["source"]) for c in cells if c["cell_type"] == "code"]
@@ -119,7 +167,8 @@ def test_the_books_checks_are_used(handouts, mark):
         ("def half(x): return x / 0", "Trying half raised ZeroDivisionError"),
         ("def half(x) return", "Its cell raised SyntaxError"),
         (f"def half(x):\n    {ENDLESS}", "Trying half ran for more than 4 seconds"),
-        (f"def half(x):\n    {ENDLESS}\nhalf(1)", "Its cell ran for more than 4 seconds"),
+        (f"def half(x):\n    {ENDLESS}\nhalf(1)", "Trying half ran for more than 4 seconds"),
+        (f"{ENDLESS}\ndef half(x): return x / 2", "Its cell ran for more than 4 seconds"),
         (f"def half(x): {KILL}", "Trying half killed the kernel"),
         (f"def half(x): {KILL}\nhalf(1)", "Its cell killed the kernel"),
         pytest.param(
@@ -191,7 +240,7 @@ def test_a_spreadsheet_sees_accents_and_no_formula(tmp_path):
     lines = content.decode("utf-8-sig")
     table = list(csv.reader(io.StringIO(lines)))
     assert [row[0] for row in table[1:3]] == ["Zoë Müller, 李", "'=1+1"]
-    assert [len(row) for row in table] == [7] * 11
+    assert [len(row) for row in table] == [10] * 11
     for delimiter in ",;":
         fields = [x for row in csv.reader(io.StringIO(lines), delimiter=delimiter) for x in row]
         assert not [x for x in fields if x.lstrip().startswith(tuple("=+-@"))]

@@ -21,29 +21,37 @@ def prose(out):
 
 
 def test_solutions_go_and_the_rest_stays(out):
-    assert {path.name for path in out.iterdir()} == {"06_halves.ipynb", "07_signs.ipynb", "data"}
+    notebooks = {"06_halves", "07_signs", "notation", "bibliography"}
+    assert {path.name for path in out.iterdir()} == {"data", *(f"{x}.ipynb" for x in notebooks)}
     assert (out / "data" / "two.txt").read_text() == "2"
     assert "secret" not in (out / "06_halves.ipynb").read_text(encoding="utf-8")
     notebook = nbformat.read(out / "06_halves.ipynb", 4)
     nbformat.validate(notebook)
     tags = [tag for cell in notebook.cells for tag in cell.metadata.get("tags", [])]
     assert tags == ["exercise", "check"] * 2
-    folded = [cell.source for cell in notebook.cells if "jupyter" in cell.metadata]
-    assert folded == ["Hint\n\nThink."] * 2
+    hint = "<details>\n<summary><b>Hint</b></summary>\n\nThink.\n\n</details>"
+    assert sum(cell.source.endswith(hint) for cell in notebook.cells) == 2
+
+
+def test_the_bibliography_lists_the_works(out):
+    notebook = nbformat.read(out / "bibliography.ipynb", 4)
+    nbformat.validate(notebook)
+    assert "A. Wójcik" in notebook.cells[-1].source.replace("\xa0", " ").replace("\\", "")
+    assert "{bibliography}" not in notebook.cells[-1].source
 
 
 @pytest.mark.parametrize(
     "expected",
     [
         "# 6. Halves > **In this chapter** > > See",
-        "[chapter 7](07_signs.ipynb), the notation, the [data](data/two.txt),",
+        "[chapter 7](07_signs.ipynb), the [notation](notation.ipynb), the [data](data/two.txt),",
         "[a paper](https://example.org/paper) and Theorem 7.1. Write `:::{note}` for $[a](b)$.",
         r"$$ x = 2 y \tag{6.1} $$",
         r"> **Theorem 6.1 (Halving)** > > By (6.1), > > $$ y = x / 2 . \tag{6.2} $$",
         "**Algorithm 6.1** > > Divide.",
         "**Lemma 6.2** > > See Exercise 6.1.",
         "**Proof** > > Clear.",
-        "**Exercise 6.2 (Implement)** > > Do. Hint Think.",
+        "**Exercise 6.2 (Implement)** > > Do. <details> <summary><b>Hint</b></summary> Think.",
     ],
 )
 def test_markup_becomes_plain(prose, expected):

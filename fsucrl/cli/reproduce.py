@@ -1,14 +1,8 @@
-"""The ``fsucrl`` command.
-
-A subcommand is a function in `_COMMANDS` that adds its parser and sets ``action``: a function
-from the parsed arguments to the exit status.
-"""
+"""The subcommand ``fsucrl reproduce``."""
 
 import argparse
 import itertools
-import sys
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -16,80 +10,19 @@ from typing import Any
 
 import joblib
 
-from . import league, paper
-from ._support.display import Side, text_table
-from ._support.files import atomic
-from ._support.interrupts import plain_interrupts
-from ._support.version import __version__
-from .classroom.grade import grade
-from .classroom.handout import write_handouts
-from .classroom.marks import write_marks
-from .classroom.slides.command import add_slides
-from .experiments.comparing import compare
-from .experiments.comparison import Comparison
-from .league.rounds import DIVISIONS, HORIZONS, file_name, play
+from .. import league, paper
+from .._support.display import Side, text_table
+from .._support.files import atomic
+from .._support.interrupts import plain_interrupts
+from ..experiments.comparing import compare
+from ..experiments.comparison import Comparison
+from ..league.rounds import DIVISIONS, HORIZONS, file_name, play
+from .common import say, whole_number, write_or_beside
 
 _WORKER_SECONDS = 600  # to wait for a Dask worker, which may be in a cluster's queue
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status."""
-    parser = argparse.ArgumentParser(
-        prog="fsucrl", description="Exploration in average-reward MDPs with options."
-    )
-    parser.add_argument("--version", action="version", version=f"fsucrl {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for add in _COMMANDS:
-        add(commands)
-    if hasattr(sys.stdout, "reconfigure"):  # a console may have no "κ"
-        sys.stdout.reconfigure(errors="replace")
-    args = parser.parse_args(argv)
-    try:
-        with plain_interrupts(), warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")  # type: ignore[assignment]
-            return args.action(args)
-    except (ValueError, OSError) as error:
-        _say("\n".join([f"error: {error}", *getattr(error, "__notes__", [])]))
-        return 1
-    except KeyboardInterrupt as interrupt:
-        _say("; ".join(["interrupted", *interrupt.args]))
-        return 130
-
-
-def _say(message: str) -> None:
-    print(f"fsucrl: {message}", file=sys.stderr)
-
-
-def _write(path: Path, write: Callable[[Path], object]) -> Path:
-    """Call ``write(path)``, or write beside a file that is locked. Return the path written.
-
-    Windows locks a file while a spreadsheet or a viewer has it open.
-    """
-    try:
-        write(path)
-        return path
-    except PermissionError:
-        if not path.is_file():
-            raise
-    spares = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    spare = next(spare for spare in spares if not spare.exists())
-    write(spare)
-    _say(f"{path} is open in another program and stays out of date; writing {spare} instead")
-    return spare
-
-
-def _count(text: str) -> int:
-    """Read a positive whole number, written as 20, 1e7 or 10,000,000."""
-    try:
-        value = float(text.replace(",", ""))
-    except ValueError:
-        value = 0.0
-    if value < 1 or not value.is_integer():
-        raise argparse.ArgumentTypeError(f"got {text!r}; give a whole number of at least 1")
-    return int(value)
-
-
-def _add_reproduce(commands: Any) -> None:
+def add_reproduce(commands: Any) -> None:
     parser = commands.add_parser(
         "reproduce",
         help="run the experiments of Fruit et al. (2017), or the league",
@@ -101,8 +34,14 @@ def _add_reproduce(commands: Any) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help=f"{', '.join(paper.NAMES)}, all, or league")
     add("--list", action="store_true", help="show the settings and stop")
-    add("--seeds", type=_count, default=20, metavar="N", help="runs of each learner (default: 20)")
-    add("--horizon", type=_count, metavar="N", help="steps in a run (default: the paper's)")
+    add(
+        "--seeds",
+        type=whole_number,
+        default=20,
+        metavar="N",
+        help="runs of each learner (default: 20)",
+    )
+    add("--horizon", type=whole_number, metavar="N", help="steps in a run (default: the paper's)")
     add("--jobs", type=int, default=-1, metavar="N", help="processes (default: one on each core)")
     add("--out", type=Path, default=Path("results"), help="folder for output (default: results)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
@@ -162,10 +101,13 @@ def _reproduce_one(setting: paper.Setting, args: argparse.Namespace) -> int:
         "png": partial(_save_figure, figure),
         "pdf": partial(_save_figure, figure),
     }
-    paths = [_write(args.out / f"{setting.name}.{kind}", write) for kind, write in writers.items()]
+    paths = [
+        write_or_beside(args.out / f"{setting.name}.{kind}", write)
+        for kind, write in writers.items()
+    ]
     print(f"wrote {', '.join(map(str, paths))}\n", flush=True)
     for (label, seed), message in comparison.failures.items():
-        _say(f"{setting.name}: {label} failed with seed {seed}: {message}")
+        say(f"{setting.name}: {label} failed with seed {seed}: {message}")
     if comparison.failures:
         return 1
     if args.export:
@@ -192,15 +134,15 @@ def _reproduce_league(args: argparse.Namespace) -> None:
         )
         print(comparison.summary(against="pseudo"), end="\n\n", flush=True)
         path = folder / file_name(name, division)
-        _write(path, comparison.save)
-        _write(path.with_suffix(".csv"), comparison.to_csv)
+        write_or_beside(path, comparison.save)
+        write_or_beside(path.with_suffix(".csv"), comparison.to_csv)
         if args.export:
             comparison.save(args.export / path.name, compact=True)
 
 
 def _figure(setting: paper.Setting, comparison: Comparison) -> Any:
     """Draw a setting's results as the paper does."""
-    from .plots.regret import TrueTypeFigure
+    from ..plots.regret import TrueTypeFigure
 
     with _book_style():
         figure = TrueTypeFigure(figsize=(7.2, 4))
@@ -228,7 +170,7 @@ def _save_figure(figure: Any, path: Path) -> None:
 def _book_style() -> Iterator[None]:
     import matplotlib
 
-    from .plots import use_style
+    from ..plots import use_style
 
     with matplotlib.rc_context():
         use_style()
@@ -264,56 +206,5 @@ def _cluster(address: str | None) -> Iterator[None]:
         joblib.parallel_config(backend="dask", wait_for_workers_timeout=_WORKER_SECONDS),
     ):
         if not client.nthreads():
-            _say(f"waiting for a worker to join {address}")
+            say(f"waiting for a worker to join {address}")
         yield
-
-
-def _add_handout(commands: Any) -> None:
-    parser = commands.add_parser(
-        "handout",
-        help="write the book's notebooks for students, without solutions",
-        description="Write the book's notebooks for students: stubs, hints and checks stay, and "
-        "solutions go. Notebooks of the same names in DIR are replaced.",
-    )
-    parser.add_argument("book", type=Path, metavar="BOOK", help="the folder of the chapters, book/")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder for output")
-    parser.set_defaults(action=_handout)
-
-
-def _handout(args: argparse.Namespace) -> int:
-    print(f"wrote {len(write_handouts(args.book, args.out))} notebooks to {args.out}")
-    return 0
-
-
-def _add_grade(commands: Any) -> None:
-    parser = commands.add_parser(
-        "grade",
-        help="mark submitted notebooks (runs their code, with no sandbox)",
-        description="Mark the coding exercises of each notebook in SUBMISSIONS and its subfolders "
-        "with the book's own checks. This runs students' code with your permissions and NO "
-        "SANDBOX: use a container or an account with nothing to lose.",
-    )
-    add = parser.add_argument
-    add("submissions", type=Path, metavar="SUBMISSIONS", help="the folder of submitted notebooks")
-    add("--book", type=Path, default=Path("book"), help="folder of the chapters (default: book)")
-    add("--out", type=Path, default=Path("marks.csv"), help="file for output (default: marks.csv)")
-    add("--timeout", type=_count, default=60, metavar="S", help="seconds a cell (default: 60)")
-    add("--jobs", type=_count, default=1, metavar="N", help="submissions at a time (default: 1)")
-    parser.set_defaults(action=_grade)
-
-
-def _grade(args: argparse.Namespace) -> int:
-    if args.out.is_dir():
-        raise ValueError(f"--out is the folder {args.out}; give a file, such as marks.csv")
-    _say("running students' code with your permissions and no sandbox")
-    rows = []
-    out = args.out
-    for row in grade(args.submissions, args.book, args.timeout, args.jobs):
-        rows.append(row)
-        out = _write(out, partial(write_marks, rows))  # each time, so that Ctrl-C loses no marks
-        print(f"{row.total}/{len(row.marks)}  {row.submission}", flush=True)
-    print(f"wrote {out}")
-    return 0
-
-
-_COMMANDS = [_add_reproduce, _add_handout, _add_grade, add_slides]
