@@ -29,7 +29,7 @@ Each folder is one subject.
 ``discovery/``                  Choosing options for a family of tasks
 ``plots/``, ``widgets/``        What a chapter shows
 ``exercises/``, ``classroom/``  Checks, handouts and marks
-``cli.py``                      The ``fsucrl`` command
+``cli/``                        The ``fsucrl`` command
 ``_support/``                   Checks, types, compilation, sparse arrays and files
 ==============================  ==============================================================
 
