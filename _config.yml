@@ -27,12 +27,25 @@ sphinx:
     - sphinx_proof
     - sphinx-mathjax-offline
   local_extensions:
-    {bookenv: book/_ext, booknumbers: book/_ext, bookrun: book/_ext, booksolutions: book/_ext}
+    bookenv: book/_ext
+    bookfolds: book/_ext
+    booknumbers: book/_ext
+    bookrun: book/_ext
+    booksearch: book/_ext
+    booksolutions: book/_ext
+    booktables: book/_ext
   config:
     language: en
     html_title: Exploring with Options
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files:
+      - book.css
+      - phone.css
+      - print.css
+    html_js_files: [scrolling.js]
+    togglebutton_open_on_print: false
+    # One size whatever the reader's fonts, so that an equation which fits one phone fits another.
+    mathjax3_config: {chtml: {matchFontHeight: false, scale: 1.13}}
     html_favicon: book/_static/favicon.svg
     html_context: {default_mode: auto}
     # A check's outcome comes as HTML, which is shown, and as JSON for graders, which is not.

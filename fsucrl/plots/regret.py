@@ -18,7 +18,7 @@ from matplotlib.ticker import MaxNLocator
 from .._support.types import Floats
 from ..experiments.summary import curves, half_width
 from ..simulation.result import Result
-from .style import INK, color
+from .style import INK, PATTERNS, Pattern, color
 
 _INTERVALS = {"confidence": "95% confidence interval", "range": "min–max range"}
 _Y_LABELS = {
@@ -82,7 +82,7 @@ def plot_ratios(
         values = np.column_stack([by_seed[:seeds] for by_seed in by_duration.values()])
         series[label] = Series(list(by_duration), values)
     beside = ax is None
-    ax = _draw(series, ax, interval, marker="o", markersize=3.5)
+    ax = _draw(series, ax, interval, has_markers=True)
     _add_legend(ax, _legend_title(series, interval), beside)
     if beside and len(series) > _SHORT_LEGEND:
         _make_room_for_legend(ax)
@@ -92,15 +92,24 @@ def plot_ratios(
     return ax
 
 
-def _styles(labels: Collection[str], ax: Axes) -> dict[str, dict[str, Any]]:
-    """Give learners the book's colours, and other labels what is left, then dashes."""
+def _styles(labels: Collection[str], ax: Axes, has_markers: bool) -> dict[str, dict[str, Any]]:
+    """Give learners the book's colours and patterns, and other labels what is left, then dashes."""
     in_use = [*map(color, labels), *(line.get_color() for line in ax.lines)]
     taken = {to_hex(hue) for hue in in_use if hue is not None}
     hues = plt.rcParams["axes.prop_cycle"].by_key().get("color", [INK])
     solid = [{"color": hue, "linestyle": "-"} for hue in hues if to_hex(hue) not in taken]
     dashed = [{"color": hue, "linestyle": dashes} for dashes in ("--", ":", "-.") for hue in hues]
     spare = itertools.cycle(solid + dashed)
-    return {label: {"color": color(label)} if color(label) else next(spare) for label in labels}
+    styles: dict[str, dict[str, Any]] = {}
+    for label in labels:
+        pattern = PATTERNS.get(label, Pattern())
+        look: dict[str, Any]
+        if has_markers:
+            look = {"marker": pattern.marker, "markersize": 4}
+        else:
+            look = {"linestyle": pattern.dashes}
+        styles[label] = look | ({"color": color(label)} if color(label) else next(spare))
+    return styles
 
 
 def _draw(
@@ -108,18 +117,19 @@ def _draw(
     ax: Axes | None,
     interval: str | None,
     each_seed: Collection[str] = (),
-    **look: Any,
+    *,
+    has_markers: bool = False,
 ) -> Axes:
     """Draw each learner's mean and its band, and the single runs of those in `each_seed`."""
     if interval is not None and interval not in _INTERVALS:
         raise ValueError(f"interval is {interval!r}; choose from 'confidence', 'range', None")
     if ax is None:
         ax = plt.figure(FigureClass=TrueTypeFigure, layout="constrained").subplots()
-    for label, style in _styles(series, ax).items():
+    for label, style in _styles(series, ax, has_markers).items():
         x, values = series[label]
         mean = values.mean(axis=0)
         text = label.replace("$", r"\$")  # a label is text, never maths
-        (line,) = ax.plot(x, mean, label=text, zorder=2.5, **style, **look)
+        (line,) = ax.plot(x, mean, label=text, zorder=2.5, **style)
         _LINE_TEXTS[line] = text
         if interval and len(values) > 1:
             if interval == "range":

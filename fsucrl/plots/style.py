@@ -1,7 +1,8 @@
-"""One look for every figure, and one colour for each learner."""
+"""One look for every figure, and one colour and pattern for each learner."""
 
 import re
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import matplotlib.style
 
@@ -10,14 +11,14 @@ MUTED = "#8c959f"
 # Okabe and Ito's colour-blind-safe hues, in the order of book.mplstyle's colour cycle.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
-# A family shares a hue and its members differ in lightness, which every reader can see.
+# SUCRL's versions have warm colours, and FSUCRL's cool ones.
 _LEARNERS = {
     "UCRL": INK,
-    "SUCRLv1": "#e8c547",
+    "SUCRLv1": "#a3a520",
     "SUCRLv2": "#e69f00",
     "SUCRLv3": "#d55e00",
-    "SUCRLv4": "#9c3a00",
-    "SUCRLv5": "#5e2a0c",
+    "SUCRLv4": "#d0309a",
+    "SUCRLv5": "#7a4a21",
     "SUCRL": "#d55e00",
     "FSUCRLv1": "#56b4e9",
     "FSUCRLv1 (κ=1)": "#7b52ab",
@@ -29,6 +30,24 @@ _LEARNERS = {
     "UCRL3": "#44aa99",
     "IMED-RL": "#999933",
     "Differential Q": "#8c959f",
+}
+
+
+class Pattern(NamedTuple):
+    """What tells a learner's curve from those of its family, without colour."""
+
+    dashes: Any = "-"
+    marker: str = "o"
+
+
+PATTERNS = {
+    "SUCRLv1": Pattern((0, (1, 1)), "v"),
+    "SUCRLv2": Pattern((0, (5, 1, 1, 1, 1, 1)), "^"),
+    "SUCRLv3": Pattern("-.", "s"),
+    "SUCRLv4": Pattern((0, (2.5, 1)), "x"),
+    "SUCRLv5": Pattern((0, (8, 2)), "D"),
+    "FSUCRLv1": Pattern(":", "P"),
+    "FSUCRLv1 (κ=1)": Pattern((0, (3, 1, 1, 1)), "*"),
 }
 
 

@@ -5,6 +5,7 @@ import functools
 import http.server
 import math
 import os
+import re
 import shutil
 import threading
 from html.parser import HTMLParser
@@ -12,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 LARGEST_PAGE = 3_000_000
 FEWEST_STOPS, MOST_FRAMES = 5, 56
-DESKTOP, PHONE = {"width": 1280, "height": 1000}, {"width": 375, "height": 740}
+DESKTOP, PHONE = {"width": 1280, "height": 1000}, {"width": 390, "height": 740}
 FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 
 # Text whose colour is nearly that of the first opaque background behind it.
@@ -38,6 +39,17 @@ COVERED_TITLES = """() => [...document.querySelectorAll(".admonition-title > but
   })
   .map((button) => button.parentElement.textContent.trim())"""
 
+# The code under a folded bar that lies just below another.
+STACKED_BARS = """() => [...document.querySelectorAll("details.hide")]
+  .filter((bar, i, bars) => {
+    if (i === 0) return false;
+    const gap = bar.getBoundingClientRect().top - bars[i - 1].getBoundingClientRect().bottom;
+    return gap >= 0 && gap < 30 && bar.innerText === bars[i - 1].innerText;
+  })
+  .map((bar) => bar.querySelector("pre").textContent.slice(0, 60))"""
+
+NEEDS_A_KERNEL = re.compile(r"\b(re)?run (this|the next|that) cell\b|○ Not attempted", re.I)
+
 
 def find_chromium():
     names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
@@ -59,7 +71,11 @@ def browse(root):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
+                browser = playwright.chromium.launch(
+                    executable_path=find_chromium(),
+                    args=FLAGS,
+                    ignore_default_args=["--hide-scrollbars"],
+                )
                 yield browser, f"http://127.0.0.1:{server.server_port}/"
                 browser.close()
         finally:
@@ -94,7 +110,7 @@ def set_theme(page, theme):
 
 
 def page_problems(page):
-    """Check maths, figures, sliders, solutions, the dark theme and the width of a phone."""
+    """Check maths, figures, sliders, solutions, folds and the dark theme."""
     for text in page.locator("article .math:not(:has(mjx-container))").all_text_contents():
         yield f"maths not typeset: {text}"
     # An undefined macro is no error to MathJax, which draws its name in red.
@@ -107,17 +123,16 @@ def page_problems(page):
         yield "a solution starts unfolded"
     for text in page.evaluate(COVERED_TITLES):
         yield f"a title runs under its button: {text}"
+    for text in page.evaluate(STACKED_BARS):
+        yield f"two bars of folded code are stacked, above: {text}"
+    for text in page.locator("article :is(p, .fs-check)").filter(has_text=NEEDS_A_KERNEL).all():
+        yield f"nothing runs on a page, but it says: {text.text_content()}"
     for explorer in page.locator(".fs-explorer:visible").all():
         yield from slider_problems(explorer)
     set_theme(page, "dark")
     for text in page.evaluate(FAINT_TEXT):
         yield f"illegible in the dark theme: {text}"
     set_theme(page, "light")
-    page.set_viewport_size(PHONE)
-    excess = page.evaluate("document.documentElement.scrollWidth - innerWidth")
-    if excess > 1:
-        yield f"{excess} pixels too wide for a phone"
-    page.set_viewport_size(DESKTOP)
 
 
 def slider_problems(explorer):

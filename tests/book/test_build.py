@@ -79,6 +79,30 @@ def test_a_site_without_solutions_keeps_nothing_of_one_with_them(tmp_path):
     nbformat.validate(nbformat.read(site / "_sources/book/chapter.ipynb", 4))
 
 
+def test_search_knows_only_the_open_text_and_folds_are_joined(tmp_path):
+    def folded(source, *tags):
+        return new_code_cell(source, metadata={"tags": list(tags)})
+
+    cells = [
+        *EXERCISE,
+        new_markdown_cell(":::{hint}\n:class: dropdown\nA dingo.\n:::\n\nAn emu, $\\varpi$."),
+        folded("print('plat' + 'ypus')", "quiz", "remove-input"),
+        folded("assert 'echidna'", "guard", "hide-cell"),
+        folded("koala = 1", "hide-input"),
+        folded("print(koala)", "hide-input"),
+    ]
+    write_book(tmp_path, welcome=[], chapter=cells)
+    status, log = build(tmp_path, "yes")
+    assert status == 0, log
+    index = (tmp_path / "_build/html/searchindex.js").read_text(encoding="utf-8")
+    words = [*SECRETS, "dingo", "emu", "varpi", "platypu", "echidna", "koala"]
+    assert [word for word in words if word in index] == ["emu"]
+    page = (tmp_path / "_build/html/book/chapter.html").read_text(encoding="utf-8")
+    assert re.findall(r">(Show .*?)<", page) == ["Show the code"]
+    assert page.count(">koala<") == 2 and "echidna" not in page
+    assert page.index("Solution to") < page.index("aardvark") < page.index("numbat")
+
+
 def test_each_primer_numbers_its_results_by_its_letter(tmp_path):
     def results(name):
         lemma = f":::{{prf:lemma}} Small\n:label: lem-{name}\nTrue.\n:::"
