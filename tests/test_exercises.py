@@ -130,3 +130,18 @@ def test_a_result_that_the_check_cannot_use_is_described():
 def test_bad_options_are_refused(options):
     with pytest.raises(ValueError, match=options.partition("=")[0]):
         run(f"@fs.exercises.check('f', {options})\ndef check_f(f): pass")
+
+
+def test_a_function_that_the_check_lends_may_give_the_verdict():
+    check = """
+@fs.exercises.check("apply", points=1)
+def check_apply(apply):
+    def lent(x):
+        assert x == 1, "Call it with 1."
+    apply(lent)
+"""
+    for body, reason in ("f(2)", "Call it with 1."), ("assert False, 'mine'", "on line 1"):
+        names = run(f"def apply(f): {body}", check)
+        outcome = names["check_apply"]._judge(names["apply"])
+        assert reason in outcome.reason
+        assert outcome.reason.startswith("Trying") == ("assert" in body)

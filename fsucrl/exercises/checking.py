@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from .._support.display import publish
 from . import forbidding
-from .frames import CHECK_CELLS, readers_line
+from .frames import CHECK_CELLS, raised_by_check, readers_line
 from .watching import Calls, describe
 
 Test = Callable[[Any], object]
@@ -117,7 +117,8 @@ class Check:
         """Say why a test failed: on which of the reader's lines, or with what result."""
         name = self._exercise
         raised = f"Trying {name} raised {type(error).__name__}: {error}".rstrip(": ")
-        if line := readers_line(error, test, answer):
+        is_verdict = isinstance(error, AssertionError) and raised_by_check(error, test, answer)
+        if not is_verdict and (line := readers_line(error, test, answer)):
             place = f"{raised}\nThe error came on line {line.lineno}, in {line.name}"
             return f"{place}: {line.line}" if line.line else f"{place}."
         if isinstance(error, AssertionError):

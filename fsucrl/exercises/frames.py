@@ -48,6 +48,13 @@ def readers_line(
     return None
 
 
+def raised_by_check(error: BaseException, test: Callable[..., Any], answer: Any) -> bool:
+    """Say whether an error began in the check, perhaps in a function that it lent to the answer."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    own = [frame for frame in frames if not in_library(frame)]
+    return bool(own) and in_check(own[-1], test, answer)
+
+
 def _nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
