@@ -163,7 +163,7 @@ def test_the_slides_follow_the_chapter(deck):
         ("section", "Cutting"),
         ("text", "Cutting"),
         ("statement", "Theorem 6.2 (Crumbs)"),  # the skipped lemma keeps its number
-        ("exercise", "Exercise 6.1 (Derive: thirds [warm-up, 1 point])"),
+        ("exercise", "Exercise 6.1 (Derive: thirds)"),
         ("figure", "Cutting"),
         ("widget", "Cutting"),
         ("table", "Cutting"),

@@ -29,7 +29,6 @@ async function startDeck() {
     maxScale: 4,
     center: false,
     hash: true,
-    hashOneBasedIndex: true,
     transition: "none",
     controlsTutorial: false,
     scrollActivationWidth: null, // a phone gets the same slides

@@ -9,7 +9,9 @@ _MOST_WORDS = 55  # an excerpt takes no further sentence beyond this
 _MOST_TOPICS = 4
 _LONGEST_SETTING = 110  # words before the opening question
 
-_REFERS_BACK = re.compile(r"\W*(It|Its|They|Their|This|These|That|Those|Both|Then|So|But|Hence)\b")
+_REFERS_BACK = re.compile(
+    r"\W*(Its?|They|Their|This|These|That|Those|Both|Then|So|But|Hence|We call (it|this|them))\b"
+)
 _CONTINUES = re.compile(r"[a-z]|Here \$")
 _NAMES_TABLE = re.compile(r"\b[Tt](he|his) (next )?table\b")
 _ANNOUNCES = re.compile(
@@ -82,9 +84,14 @@ def result_caption(before: Block, after: Block) -> str:
 
 def widget_prompt(before: Block) -> str:
     """Return what the text asks the reader to try, from its first mention of a slider."""
-    chosen = _sentences(before)
-    while chosen and not _ASKS.search(chosen[0]):
-        chosen.pop(0)
+    sentences = _sentences(before)
+    asks = [index for index, sentence in enumerate(sentences) if _ASKS.search(sentence)]
+    if not asks:
+        return ""
+    start = asks[0]
+    if start > 0 and sentences[start].endswith("?"):  # a question needs its subject
+        start -= 1
+    chosen = sentences[start:]
     while len(chosen) > 1 and count_words(" ".join(chosen)) > _MOST_WORDS:
         chosen.pop()
     return " ".join(chosen)

@@ -36,7 +36,7 @@ function placePicture(slide) {
     Math.min(picture.width / picture.naturalWidth, picture.height / picture.naturalHeight);
   const alone = scale();
   classList.add("tall");
-  classList.toggle("tall", scale() > 1.1 * alone && fits(slide));
+  classList.toggle("tall", scale() > 1.1 * alone && shrink(slide, SMALLEST_WHOLE));
 }
 
 // Give a slide the largest text that fits, and say whether any does.

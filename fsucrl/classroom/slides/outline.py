@@ -17,6 +17,8 @@ _LITERATURE = "Notes on the literature"
 
 _EXHIBITS = ("figure", "widget", "result", "table")  # each has a slide of its own
 _DISPLAYS = ("equation", "list")  # these share slides of text
+_POINTS = re.compile(r" \[[\w-]+, \d+ points?\]")
+_FINDING = re.compile(r"\*\*([^*\s]+\s){2}")  # opens with three or more bold words
 _NOTHING = Block("nothing", "")
 
 
@@ -123,7 +125,8 @@ class _Outline:
                 is_aside = block.source.startswith("**Before you start")
                 (slide.notes if is_aside else slide.text).append(block.source)
         elif box.heading.startswith("Exercise"):
-            self._start("exercise", box.heading).text.append(_without_hints(box.source))
+            heading = _POINTS.sub("", box.heading)
+            self._start("exercise", heading).text.append(_without_hints(box.source))
         elif box.heading != "Hint":
             self._start("statement", box.heading).text.append(box.source)
 
@@ -189,7 +192,8 @@ def _is_lone_term(slide: Slide) -> bool:
     if slide.kind != "text" or len(slide.text) != 1:
         return False
     (text,) = slide.text
-    return text.find("**") > 0 and split_blocks(text)[0].kind == "paragraph"
+    is_paragraph = split_blocks(text)[0].kind == "paragraph"
+    return is_paragraph and "**" in text and not _FINDING.match(text)
 
 
 def _bullets(sentences: list[str]) -> str:
