@@ -85,13 +85,16 @@ class Marking:
         needed: set[str] = set()
         known = {"np", "fs"}
         for task in checks.values():
-            needed |= free_names(f"{task.check}\n{task.hidden}") - known
-            known |= bound_names(task.check)
+            both = f"{task.check}\n{task.hidden}"
+            needed |= free_names(both) - known
+            known |= bound_names(both)
         cells = self.chapter.cells if needed else list(checks)
         for cell in [_USUAL_IMPORTS, *cells]:
             exercises = self.chapter.checked_by(cell) if cell in checks else []
             try:
                 python.ask_examiner("learn", cell, exercises, seconds=_BOOK_SECONDS)
+                if exercises and checks[cell].hidden:  # later hidden cases may use its helpers
+                    python.ask_examiner("learn", checks[cell].hidden, [], seconds=_BOOK_SECONDS)
             except (kernel.Raised, kernel.Lost) as error:
                 raise self._broken_book(cell, error) from None
 

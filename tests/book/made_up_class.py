@@ -22,10 +22,12 @@ def check_{name}({name}):
     fs.exercises.expect_close({name}(np.array([1.0, 3.0])), {visible}, "On 1 and 3")"""
     if forbid:
         check = f"import statistics\n{check}"
+    sizes = "SIZES = 1, 4, 9" if name == "span" else ""  # which the later hidden cases use too
     hidden = f"""# Solution: hidden cases
+{sizes}
 @check_{name}.hidden
 def hidden_{name}({name}):
-    for size in 1, 4, 9:
+    for size in SIZES:
         x = np.random.default_rng(size).normal(size=size)
         fs.exercises.expect_close({name}(x.copy()), {reference}, f"On {{size}} numbers")"""
     return [

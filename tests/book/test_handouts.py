@@ -103,7 +103,7 @@ def test_a_blank_handout_runs_from_top_to_bottom(out):
     assert statuses == ["not attempted"] * len(find_tasks(TRIED, notebook).coded)
 
 
-@pytest.mark.parametrize("name", [TRIED, "set1_ucrl.ipynb"])
+@pytest.mark.parametrize("name", [TRIED, *sorted(path.name for path in BOOK.glob("set*.ipynb"))])
 def test_the_model_answers_get_full_marks(out, tmp_path, name):
     book, submission = (nbformat.read(folder / name, 4) for folder in (BOOK, out))
     answers = [cell.source for cell in book.cells if "wrong" in cell.metadata]
