@@ -145,3 +145,10 @@ def check_apply(apply):
         outcome = names["check_apply"]._judge(names["apply"])
         assert reason in outcome.reason
         assert outcome.reason.startswith("Trying") == ("assert" in body)
+
+
+def test_cells_may_be_run_by_a_plain_exec():
+    names = {"np": np, "fs": fs}
+    exec(RIGHT, names)
+    exec(CHECK.replace("FORBID", "[fs.stationary_distribution]"), names)
+    assert names["check_mu"].passed

@@ -22,7 +22,7 @@ _LIBRARIES = (
 def in_library(frame: FrameType) -> bool:
     """Say whether a frame runs this package, Python's library or an installed one."""
     filename = frame.f_code.co_filename
-    if frame.f_globals.get("__name__") == "__main__":
+    if frame.f_globals.get("__name__") == "__main__" or filename in CHECK_CELLS:
         return filename.startswith("<string>") and frame.f_code.co_name == "__init__"
     is_compiled = not filename.endswith((".py", ">"))  # as NumPy's Cython is
     return is_compiled or filename.startswith(_LIBRARIES)
@@ -32,7 +32,7 @@ def in_check(frame: FrameType, test: Callable[..., Any], answer: Any) -> bool:
     """Say whether a frame runs `test`, or a helper from the cell of any check."""
     cell = frame.f_code.co_filename
     if inspect.isfunction(answer) and answer.__code__.co_filename == cell:
-        return frame.f_code in _nested(test.__code__)
+        return frame.f_code in _code_of_check(test, answer)
     return cell in CHECK_CELLS
 
 
@@ -53,6 +53,18 @@ def raised_by_check(error: BaseException, test: Callable[..., Any], answer: Any)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     own = [frame for frame in frames if not in_library(frame)]
     return bool(own) and in_check(own[-1], test, answer)
+
+
+def _code_of_check(test: Callable[..., Any], answer: Any) -> set[CodeType]:
+    """Return the code of a test and of the functions that it names, apart from the answer."""
+    found: set[CodeType] = set()
+    waiting = [test.__code__]
+    while waiting:
+        for code in set(_nested(waiting.pop())) - found:
+            found.add(code)
+            named = [test.__globals__.get(name) for name in code.co_names]
+            waiting += [x.__code__ for x in named if inspect.isfunction(x) and x is not answer]
+    return found
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
