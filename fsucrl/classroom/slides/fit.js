@@ -40,11 +40,11 @@ function placePicture(slide) {
 }
 
 // Give a slide the largest text that fits, and say whether any does.
-function shrink(slide, smallest) {
+function shrink(slide, smallest, largest = LARGEST) {
   showCitedEquations(slide);
   const room = slide.querySelector(".room");
   const layouts = room.querySelector(".recalled") ? ["below", "beside"] : ["below"];
-  for (let size = LARGEST; size >= smallest; size -= 2) {
+  for (let size = largest; size >= smallest; size -= 2) {
     room.style.fontSize = `${size}px`;
     for (const layout of layouts) {
       room.dataset.recalled = layout;
@@ -99,7 +99,7 @@ function bestBreak(slide, count) {
     const trial = slide.cloneNode(true);
     slide.after(trial);
     cut(trial, index);
-    const doesFit = shrink(trial, COMFORTABLE);
+    const doesFit = shrink(trial, COMFORTABLE, COMFORTABLE);
     const filled = trial.querySelector(".body").offsetHeight / trial.offsetHeight;
     trial.remove();
     if (doesFit && isOutermost) return last === null || filled > 0.3 ? index : last;
