@@ -18,7 +18,9 @@ def is_folded(node) -> bool:
 
 
 def outputs(cell) -> list:
-    return [part for part in cell.children if part.get("nb_element") == "cell_code_output"]
+    return [
+        part for part in cell.children if part.get("nb_element") == "cell_code_output"
+    ]
 
 
 def is_only_a_bar(node) -> bool:
@@ -27,7 +29,9 @@ def is_only_a_bar(node) -> bool:
 
 def contents(cell) -> str:
     """Say what a folded cell holds."""
-    return next((CONTENTS[tag] for tag in CONTENTS if tag in cell["classes"]), "the code")
+    return next(
+        (CONTENTS[tag] for tag in CONTENTS if tag in cell["classes"]), "the code"
+    )
 
 
 def following(node):
@@ -61,7 +65,9 @@ def put_bars_in_rows(parent):
         if are_bars:
             bars = list(group)
             start = parent.index(bars[0])
-            parent[start : start + len(bars)] = [nodes.container("", *bars, classes=["fs-folds"])]
+            parent[start : start + len(bars)] = [
+                nodes.container("", *bars, classes=["fs-folds"])
+            ]
 
 
 class TidyFolds(SphinxPostTransform):

@@ -70,7 +70,7 @@ def use_style() -> None:
     """Give all later Matplotlib figures the book's style.
 
     The colours ``"C0"`` to ``"C5"`` are safe for colour-blind readers. Figures are as wide
-    as the book's text, and opaque, so that they stay legible on a dark page.
+    as the book's text, and opaque, so that they stay legible in a dark notebook.
 
     Examples
     --------

@@ -66,6 +66,15 @@ def portable_markup(notebook):
             yield f"{where(cell)} has {found[0]}; use plain links, plain TeX and ::: fences"
 
 
+def words_for_both_themes(notebook):
+    """The dark theme exchanges light and dark in a figure, and keeps its hues."""
+    shade = r"(black|white|dark|light|pale)(er|est|r|st)?"
+    mark = r"(curve|line|band|stripe|cell|dot|bar|arrow|square|area|region|one)s?"
+    for cell in notebook.cells:
+        if found := re.search(rf"\b({shade} {mark}|(is|are) {shade})\b", cell.source):
+            yield f"{where(cell)} says {found[0]!r}, which is false in one theme; name a hue"
+
+
 def guarded_asserts(notebook):
     """A bare assert guards the prose, so it is folded away and does not stop a reader."""
     for cell, nodes in code_cells(notebook):
@@ -236,6 +245,7 @@ RULES = [
     no_outputs,
     nothing_private,
     alt_text,
+    words_for_both_themes,
     guarded_asserts,
     portable_markup,
     removable_solutions,

@@ -56,6 +56,7 @@ def test_notebook_keeps_the_conventions(path):
         ([new_code_cell("mdp._rows")], "private"),
         ([new_code_cell("plt.show()")], "fs.plots.show"),
         ([new_markdown_cell("{cite}`fruit2017`")], "plain links"),
+        ([new_markdown_cell("The black curve rises.")], "name a hue"),
         ([new_markdown_cell(":::{solution} ex\n:class: dropdown\n2\n:::")], "tagged solution"),
         ([new_code_cell("assert gain == 0.5")], "around its asserts"),
         ([new_code_cell("assert 1, 'why'", metadata=FOLDED)], "around its asserts"),
