@@ -1,4 +1,4 @@
-"""Tidy the folded cells of a web page, where nothing runs and each fold is a bar to click."""
+"""Tidy the folded cells of a web page, where nothing runs and each fold is a bar."""
 
 import itertools
 
@@ -39,7 +39,7 @@ def following(node):
 
 
 def drop_what_needs_a_kernel(cell):
-    """A guard protects the text from a reader's edits, and a check's verdict awaits her answer."""
+    """A guard, and a check's verdict, matter only to a reader who changes the code."""
     if "tag_guard" in cell["classes"]:
         cell.parent.remove(cell)
     elif "tag_check" in cell["classes"]:

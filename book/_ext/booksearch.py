@@ -32,7 +32,7 @@ def searchable(doctree):
 
 
 def filter_index(app):
-    """Sphinx has no event between resolving a page and indexing it, so wrap the method."""
+    """Sphinx has no event for indexing a page, so wrap its method."""
     if index_page := getattr(app.builder, "index_page", None):
         app.builder.index_page = lambda name, doctree, title: index_page(
             name, searchable(doctree), title

@@ -1,4 +1,4 @@
-"""Prepare tables of prose for a phone, where ``_static/phone.css`` stacks each row's cells."""
+"""Prepare tables of prose for ``_static/phone.css``, which stacks each row's cells."""
 
 from docutils import nodes
 from sphinx.transforms.post_transforms import SphinxPostTransform
@@ -7,7 +7,7 @@ WIDEST_ROW = 60  # characters that fit across a phone, if each cell may wrap onc
 
 
 def width(entry) -> int:
-    """Estimate a cell's width in characters. A formula is about a third as long as its TeX."""
+    """Estimate a cell's width in characters. A formula is a third as long as its TeX."""
     tex = sum(len(formula.astext()) for formula in entry.findall(nodes.math))
     return len(entry.astext()) - 2 * tex // 3
 
