@@ -7,7 +7,7 @@ WIDEST_ROW = 60  # characters that fit across a phone, if each cell may wrap onc
 
 
 def width(entry) -> int:
-    """Estimate a cell's width in characters. A formula is a third as long as its TeX."""
+    """Estimate a cell's width in characters, counting a third of its TeX."""
     tex = sum(len(formula.astext()) for formula in entry.findall(nodes.math))
     return len(entry.astext()) - 2 * tex // 3
 
