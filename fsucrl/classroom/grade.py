@@ -45,7 +45,8 @@ def grade(source: Path, book: Path, seconds: float, jobs: int = 1) -> Iterator[R
     questions = read_questions(book)
     scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     try:
-        found = submissions(Unpacker(Path(scratch.name)).files(source), chapters)
+        given = [path.stem for path in book.iterdir() if path.suffix in (".ipynb", ".md")]
+        found = submissions(Unpacker(Path(scratch.name)).files(source), given)
         if not found:
             raise ValueError(f"{source} holds no notebook; give the folder of the submissions")
         entries = _without_strays([_open(one, chapters, questions) for one in found])

@@ -79,7 +79,9 @@ def _of_nobody_known(files: list[File], book_names: Collection[str]) -> Iterator
     for file in notebooks:
         name = _guess_name(file.name, notebooks_under, book_names)
         zips = [folder for folder in file.name.parents if folder.suffix.lower() == ".zip"]
-        bundle = str(zips[0] if zips else file.name)
+        # Handouts that kept their names in one folder are one student's.
+        alone = file.name.parent if file.name.stem in book_names else file.name
+        bundle = str(zips[0] if zips else alone)
         yield Submission(file, Student(name), bundle, _useful(by_folder[file.name.parent]))
 
 

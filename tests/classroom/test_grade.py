@@ -90,6 +90,13 @@ def test_a_mixed_folder(handouts, mark, capsys):
     assert "essay.pdf is not a notebook" in said
 
 
+def test_a_whole_folder_of_handouts_gets_one_row(handouts, mark):
+    files = {f"Ann/{path.name}": path.read_text(encoding="utf-8") for path in handouts}
+    files["Ann/07_signs.ipynb"] = answer(handouts[1], "def negate(x): return -x")
+    (row,) = mark(files).values()
+    assert (row["student"], row["chapter"], row["total"]) == ("Ann", "07_signs", "1")
+
+
 def test_order_tags_and_names_do_not_matter(handouts, mark):
     def muddle(cells):
         more = ["two = TWO", "factor = two", "np = fs = None", "exit()", "input()"]
