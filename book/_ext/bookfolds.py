@@ -47,13 +47,18 @@ def drop_what_needs_a_kernel(cell):
             cell.remove(output)
 
 
-def join_to_next(cell):
-    """Move a cell into the fold that comes next, if that is of the same kind."""
-    after = following(cell)
-    if "tag_solution" in cell["classes"] and isinstance(after, solution_node):
+def join_to_neighbour(cell):
+    """Move a cell into a neighbouring fold of the same kind, if there is one."""
+    before, after = cell.previous_sibling(), following(cell)
+    is_solution = "tag_solution" in cell["classes"]
+    if is_solution and isinstance(after, solution_node):
         cell.parent.remove(cell)
         del cell["hide_mode"]
         after[-1].insert(0, cell)
+    elif is_solution and isinstance(before, solution_node):
+        cell.parent.remove(cell)
+        del cell["hide_mode"]
+        before[-1].append(cell)
     elif is_folded(after) and contents(after) == contents(cell) and not outputs(cell):
         cell.parent.remove(cell)
         after[0].insert(0, cell[0].children)
@@ -70,15 +75,23 @@ def put_bars_in_rows(parent):
             ]
 
 
+def shorten_title(solution):
+    """Keep the exercise's number, but not its title, which stands just above."""
+    if link := solution[0].next_node(nodes.reference):
+        del link[1:]
+
+
 class TidyFolds(SphinxPostTransform):
     default_priority = 190  # just before MyST-NB folds the cells
     formats = ("html",)
 
     def run(self, **kwargs):
+        for solution in self.document.findall(solution_node):
+            shorten_title(solution)
         for cell in list(self.document.findall(is_folded)):
             drop_what_needs_a_kernel(cell)
         for cell in list(self.document.findall(is_only_a_bar)):
-            join_to_next(cell)
+            join_to_neighbour(cell)
         folded = list(self.document.findall(is_folded))
         for cell in folded:
             cell["prompt_show"] = f"Show {contents(cell)}"
