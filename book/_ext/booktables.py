@@ -4,6 +4,7 @@ from docutils import nodes
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 WIDEST_ROW = 60  # characters that fit across a phone, if each cell may wrap once
+NARROW = 20  # characters, in columns that leave room for a column of prose
 
 
 def width(entry) -> int:
@@ -14,12 +15,14 @@ def width(entry) -> int:
 
 def needs_stacking(rows) -> bool:
     widths = [max(map(width, column)) for column in zip(*rows, strict=False)]
-    return len(widths) > 2 and sum(widths) > WIDEST_ROW
+    fits_beside_the_widest = len(widths) == 3 and sum(sorted(widths)[:2]) <= NARROW
+    return len(widths) > 2 and sum(widths) > WIDEST_ROW and not fits_beside_the_widest
 
 
 def name_columns(headings, row):
-    """Start each cell but the first with a copy of its column's heading."""
-    for heading, entry in zip(headings[1:], row[1:], strict=False):
+    """Start each cell with its column's heading, unless the cell names its row."""
+    first = 0 if row[0].astext().isdigit() else 1
+    for heading, entry in zip(headings[first:], row[first:], strict=False):
         if not entry.astext():
             entry["classes"].append("fs-empty")
         elif heading.astext():

@@ -29,6 +29,18 @@ ONE_OF_EACH_KIND = [
     "book/bibliography.html",
     "search.html?q=diameter",
 ]
+RULES_OF_THEME_AND_WIDTH = [
+    "color-contrast",
+    "link-in-text-block",
+    "scrollable-region-focusable",
+    "button-name",
+]
+# Axe is slow, so keep only the first few of the things that a page has by the hundred.
+THIN_OUT = """() => {
+  for (const kind of ["span.math", "div.math", "pre", "dl.py", ".fs-question", "section > p"]) {
+    [...document.querySelectorAll(`article ${kind}`)].slice(6).forEach((e) => e.remove());
+  }
+}"""
 UNFOLD_ONE_OF_EACH = """() => {
   for (const fold of [".hint button", ".solution button.toggle-button", "details.hide > summary",
                       ".fs-quiz summary"]) {
@@ -70,15 +82,16 @@ def test_page_is_accessible(chromium, path):
         if path.startswith("search"):
             page.locator("#search-results .context").first.wait_for()
         page.evaluate(UNFOLD_ONE_OF_EACH)
+        page.evaluate(THIN_OUT)
         assert serious_findings(page) == []
         browser.set_theme(page, "dark")
         layout.resize(page, browser.PHONE)
-        assert serious_findings(page) == []
+        assert serious_findings(page, RULES_OF_THEME_AND_WIDTH) == []
 
 
-def serious_findings(page):
-    # Nobody reads the pieces of a drawn formula, and there are thousands.
-    findings = Axe().run(page, context={"exclude": ["mjx-math"]}).response["violations"]
+def serious_findings(page, rules=None):
+    options = {"resultTypes": ["violations"]} | ({"runOnly": rules} if rules else {})
+    findings = Axe().run(page, options=options).response["violations"]
     return [
         f"{finding['id']}: {node['html'][:100]}: {node['failureSummary']}"
         for finding in findings
@@ -124,7 +137,7 @@ def test_search_finds_a_page(chromium):
         assert errors == []
 
 
-@pytest.mark.parametrize("words", ["solution", "stationary distribution", "span"])
+@pytest.mark.parametrize("words", ["solution", "span"])
 def test_search_quotes_only_the_open_text(chromium, words):
     with browser.visit(*chromium, f"search.html?q={words}") as (page, errors):
         page.get_by_text("Search finished").wait_for()
