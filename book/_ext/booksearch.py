@@ -8,11 +8,11 @@ import html
 from docutils import nodes
 from myst_nb.sphinx_ import HideCodeCellNode
 
-LEFT_OUT = {"solution", "hint", "tag_solution", "tag_quiz", "fs-column-name"}
+LEFT_OUT = {"solution", "tag_solution", "tag_quiz", "fs-column-name"}
 
 
 def is_left_out(node) -> bool:
-    if isinstance(node, HideCodeCellNode | nodes.math_block):
+    if isinstance(node, HideCodeCellNode | nodes.hint | nodes.math_block):
         return True
     return isinstance(node, nodes.Element) and not LEFT_OUT.isdisjoint(node["classes"])
 

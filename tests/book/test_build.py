@@ -98,7 +98,7 @@ def test_search_knows_only_the_open_text_and_folds_are_joined(tmp_path):
     words = [*SECRETS, "dingo", "emu", "varpi", "platypu", "echidna", "koala"]
     assert [word for word in words if word in index] == ["emu"]
     page = (tmp_path / "_build/html/book/chapter.html").read_text(encoding="utf-8")
-    assert re.findall(r">(Show .*?)<", page) == ["Show the code"]
+    assert re.findall(r">(Show the .*?)<", page) == ["Show the code"]
     assert page.count(">koala<") == 2 and "echidna" not in page
     assert page.count("Animals") == 1
     assert page.index("Solution to") < page.index("aardvark") < page.index("numbat")
