@@ -67,6 +67,13 @@ def drop_thebe(app, pagename, templatename, context, doctree):
     ]
 
 
+def list_citations(app, pagename, templatename, context, doctree):
+    """Docutils calls the bibliography a list, and a screen reader then needs items."""
+    if "body" in context:
+        entry = 'role="doc-biblioentry"'
+        context["body"] = context["body"].replace(entry, 'role="listitem"')
+
+
 def setup(app):
     # A kernel that builds the font cache says so on stderr, which fails the build.
     import matplotlib.font_manager  # noqa: F401
@@ -76,4 +83,5 @@ def setup(app):
     app.connect("config-inited", set_buttons)
     app.connect("doctree-resolved", bind_punctuation)
     app.connect("html-page-context", drop_thebe)
+    app.connect("html-page-context", list_citations)
     return {"parallel_read_safe": True}

@@ -21,13 +21,24 @@
     box.append(image);
   }
 
-  function mark(box) {
-    const hidden = box.scrollWidth - box.clientWidth;
-    const scrolls = hidden > 1;
-    box.classList.toggle("fs-scrolls", scrolls);
-    box.classList.toggle("fs-more-right", scrolls && box.scrollLeft < hidden - 1);
-    if (scrolls) box.tabIndex = 0;
-    else box.removeAttribute("tabindex");
+  const hiddenWidth = (box) => box.scrollWidth - box.clientWidth;
+
+  function markSide(box) {
+    box.classList.toggle("fs-more-right", box.scrollLeft < hiddenWidth(box) - 1);
+  }
+
+  function mark(boxes) {
+    // The cue changes what a box measures, so measure without it.
+    for (const box of boxes) box.classList.remove("fs-scrolls", "fs-more-right");
+    const wide = boxes.filter((box) => hiddenWidth(box) > 1);
+    for (const box of boxes) {
+      if (!wide.includes(box)) box.removeAttribute("tabindex");
+    }
+    for (const box of wide) {
+      box.classList.add("fs-scrolls");
+      box.tabIndex = 0;
+    }
+    wide.forEach(markSide);
   }
 
   addEventListener("DOMContentLoaded", async () => {
@@ -36,13 +47,13 @@
     }
     await window.MathJax?.startup?.promise;
     const observer = new ResizeObserver((changes) =>
-      requestAnimationFrame(() => changes.forEach((change) => mark(change.target))),
+      requestAnimationFrame(() => mark(changes.map((change) => change.target))),
     );
     const boxes = document.querySelectorAll(`article :is(${SCROLLERS})`);
     const formulas = [...document.querySelectorAll("article span.math")];
     for (const box of [...boxes, ...formulas.filter((f) => f.scrollWidth > LONG_FORMULA)]) {
       observer.observe(box);
-      box.addEventListener("scroll", () => mark(box), { passive: true });
+      box.addEventListener("scroll", () => markSide(box), { passive: true });
     }
   });
 })();

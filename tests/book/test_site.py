@@ -27,7 +27,7 @@ ONE_OF_EACH_KIND = [
     "book/reference.html",
     "book/source.html",
     "book/bibliography.html",
-    "search.html?q=diameter",
+    "search.html?q=span+Azuma",
 ]
 RULES_OF_THEME_AND_WIDTH = [
     "color-contrast",
@@ -137,7 +137,7 @@ def test_search_finds_a_page(chromium):
         assert errors == []
 
 
-@pytest.mark.parametrize("words", ["solution", "span"])
+@pytest.mark.parametrize("words", ["solution+courier", "span+Azuma"])
 def test_search_quotes_only_the_open_text(chromium, words):
     with browser.visit(*chromium, f"search.html?q={words}") as (page, errors):
         page.get_by_text("Search finished").wait_for()
