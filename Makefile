@@ -1,5 +1,5 @@
 # make book    build the site in _build/html (SOLUTIONS=no leaves every solution out)
-# make lab     open the book in JupyterLab
+# make lab     open your own copies of the chapters, in notebooks/, in JupyterLab
 # make test    everything: lint, types, tests, notebooks, the build and the browser
 # make quick   lint, types and tests of the package alone
 # make bench   time the package and the notebooks (BESIDE=COMMIT times that commit too)
@@ -26,7 +26,7 @@ book: $(INSTALLED)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --all
 
 lab: warm
-	$(BIN)/jupyter lab book/welcome.ipynb
+	$(BIN)/fsucrl lab book
 
 test: lint warm
 	$(PYTEST) -m "not site" --dist worksteal

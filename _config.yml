@@ -2,7 +2,7 @@ title: Exploring with Options
 author: The fsucrl contributors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [_build, ".*", "**.ipynb_checkpoints", build, dist, tests, fsucrl]
+exclude_patterns: [_build, ".*", "**.ipynb_checkpoints", build, dist, notebooks, tests, fsucrl]
 bibtex_bibfiles: [book/refs.bib]
 
 execute:
@@ -16,7 +16,7 @@ parse:
 html:
   home_page_in_navbar: true
 
-# book/_ext/bookenv.py adds the Binder and source buttons when the repository's address is known.
+# book/_ext/bookenv.py adds the Binder, Colab and source buttons when the repository's address is known.
 repository: {url: ""}
 
 sphinx:
@@ -27,7 +27,11 @@ sphinx:
     - sphinx_proof
     - sphinx-mathjax-offline
   local_extensions:
-    {bookenv: book/_ext, booknumbers: book/_ext, bookrun: book/_ext, booksolutions: book/_ext}
+    bookdownloads: book/_ext
+    bookenv: book/_ext
+    booknumbers: book/_ext
+    bookrun: book/_ext
+    booksolutions: book/_ext
   config:
     language: en
     html_title: Exploring with Options

@@ -52,3 +52,28 @@ jobs:
     steps:
       - id: deployment
         uses: actions/deploy-pages@v5
+
+  # Colab opens notebooks only from GitHub. So the site's downloads replace this branch's content.
+  colab:
+    if: vars.SOLUTIONS == '' || vars.SOLUTIONS == 'yes'
+    needs: deploy
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          name: github-pages
+      - name: Push the notebooks to the branch colab-notebooks
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          tar -xf artifact.tar ./notebooks
+          cd notebooks
+          git init --quiet
+          git add -- *.ipynb
+          git -c user.name=github-actions -c user.email=github-actions@github.com \
+            commit --quiet -m "Notebooks of $GITHUB_SHA"
+          gh auth setup-git
+          git push --force "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" HEAD:refs/heads/colab-notebooks

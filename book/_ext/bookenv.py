@@ -41,6 +41,7 @@ def set_buttons(app, config):
             use_source_button=True,
             launch_buttons={
                 "binderhub_url": "https://mybinder.org",
+                "colab_url": "https://colab.research.google.com",
                 "notebook_interface": "jupyterlab",
             },
         )

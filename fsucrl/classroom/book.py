@@ -30,11 +30,15 @@ def without_solutions(notebook: Json) -> Json:
 
 
 def read(book: Path, *, solutions: bool = False) -> dict[str, Json]:
-    """Return the notebooks of a folder by name, by default without their solutions."""
+    """Return the notebooks of a folder by name, by default without their solutions.
+
+    A cell tagged ``source-only`` is for someone who opens the source itself, and is left out.
+    """
     notebooks = {}
     for path in sorted(book.glob("*.ipynb")):
         try:
             whole = parse(path.read_bytes())
+            whole["cells"] = [cell for cell in whole["cells"] if "source-only" not in tags(cell)]
             for_students = without_solutions(whole)
             notebooks[path.stem] = whole if solutions else for_students
         except ValueError as error:

@@ -11,6 +11,7 @@ from pathlib import Path
 import joblib
 
 from ..experiments.workers import pool, pool_size
+from .additions import has_solutions, without_additions
 from .archives import Unpacker
 from .book import Json, code, parse, read
 from .intake import Submission, read_bytes, submissions
@@ -84,10 +85,12 @@ def _open(
     if not chapter:
         note = "The notebook has none of the book's exercises."
         return _Entry(submission, row, is_blank=True, notes=[note])
+    notes = ["It is a copy that shows the book's solutions."] if has_solutions(notebook) else []
+    notebook = without_additions(notebook)
     if chapter.name in questions:
         row.written = questions[chapter.name].answers(notebook)
     is_blank = not chapter.own_cells(code(notebook)) and not row.written
-    return _Entry(submission, row, is_blank, _remarks(notebook, chapter, chapters))
+    return _Entry(submission, row, is_blank, notes + _remarks(notebook, chapter, chapters))
 
 
 def _identify(name: str, text: str, chapters: dict[str, Chapter]) -> Chapter | None:
@@ -142,7 +145,7 @@ def _mark(entry: _Entry, chapter: Chapter | None, book: Path, seconds: float) ->
 
     row, notes = entry.row, list(entry.notes)
     if chapter and not entry.is_damaged:
-        notebook = parse(read_bytes(entry.submission.file.path))
+        notebook = without_additions(parse(read_bytes(entry.submission.file.path)))
         marking = Marking(notebook, entry.submission.beside, chapter, seconds)
         row.marks = marking.run(book)
         notes += marking.notes()

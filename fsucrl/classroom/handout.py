@@ -1,12 +1,13 @@
 """Student notebooks: no solutions, and Markdown that plain JupyterLab can show."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 
 from .._support.files import atomic
 from .appendices import appendices
 from .book import Json, chapter_mark, copy_data, read, tags
-from .myst import Chapter, resolve_references
+from .myst import Chapter, Elsewhere, resolve_references
 from .tasks import find_tasks
 
 
@@ -17,25 +18,33 @@ def write_handouts(book: Path, out: Path) -> list[Path]:
     notebooks = read_with_appendices(book)
     make_plain(notebooks, book)
     for name, notebook in notebooks.items():
-        text = json.dumps(_bare_notebook(notebook, name), indent=1, ensure_ascii=False)
         with atomic(out / f"{name}.ipynb") as file:
-            file.write(text.encode() + b"\n")
+            file.write(as_bytes(bare_notebook(notebook, name)))
     copy_data(book, out)
     return [out / f"{name}.ipynb" for name in notebooks]
 
 
-def read_with_appendices(book: Path) -> dict[str, Json]:
+def read_with_appendices(book: Path, *, solutions: bool = False) -> dict[str, Json]:
     """Return all that a student is given, as it is in the book."""
-    notebooks = read(book)
+    notebooks = read(book, solutions=solutions)
     for name, page in appendices(book).items():
         notebooks.setdefault(name, page)
     return notebooks
 
 
-def make_plain(notebooks: dict[str, Json], book: Path) -> None:
-    """Rewrite the text of the notebooks, in place, as their handouts have it."""
-    files = {f"{name}.ipynb" for name in notebooks}
-    files |= {path.relative_to(book).as_posix() for path in book.glob("[!_.]*/**/*")}
+def make_plain(
+    notebooks: dict[str, Json],
+    book: Path,
+    files: Collection[str] | None = None,
+    elsewhere: Elsewhere | None = None,
+) -> None:
+    """Rewrite the text of the notebooks, in place, as their handouts have it.
+
+    `files` are those that will lie beside a notebook: by default the others, and the data.
+    """
+    if files is None:
+        data = {path.relative_to(book).as_posix() for path in book.glob("[!_.]*/**/*")}
+        files = data | {f"{name}.ipynb" for name in notebooks}
     names: dict[str, str] = {}
     try:
         for name, notebook in notebooks.items():
@@ -45,7 +54,7 @@ def make_plain(notebooks: dict[str, Json], book: Path) -> None:
         for name in notebooks:  # only now is every label known
             for cell in notebooks[name]["cells"]:
                 if cell["cell_type"] == "markdown":
-                    cell["source"] = resolve_references(cell["source"], names, files)
+                    cell["source"] = resolve_references(cell["source"], names, files, elsewhere)
     except ValueError as error:
         raise ValueError(f"{book / name}.ipynb: {error}") from None
 
@@ -53,6 +62,11 @@ def make_plain(notebooks: dict[str, Json], book: Path) -> None:
 def folded(title: str, text: str) -> str:
     """Return Markdown that shows `text` only once its title is clicked. Run All leaves it shut."""
     return f"<details>\n<summary><b>{title}</b></summary>\n\n{text}\n\n</details>"
+
+
+def as_bytes(notebook: Json) -> bytes:
+    """Return the content of a notebook's file."""
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
 def _label_answer_cells(name: str, notebook: Json) -> None:
@@ -77,7 +91,7 @@ def _rewrite_directives(cells: list[Json], chapter: Chapter) -> None:
         cell["source"] = "\n\n".join([source, *hints])
 
 
-def _bare_notebook(notebook: Json, name: str) -> Json:
+def bare_notebook(notebook: Json, name: str) -> Json:
     """Keep of a notebook's metadata only its kernel and language, and name its chapter."""
     metadata = {
         key: value

@@ -39,6 +39,9 @@ _NUMBERED = _THEOREMS | {"algorithm", "exercise"}
 _BOXES = _NUMBERED | {"proof", "admonition", "note", "warning", "hint", "tip", "important"}
 _REFERENCES = ("eq", "prf:ref", "numref")
 
+# Takes the target of a link in the book, and returns where it should lead instead, or None.
+Elsewhere = Callable[[str], str | None]
+
 
 class Chapter:
     """Turns one chapter's directives into quotations, numbered as in the book.
@@ -71,6 +74,8 @@ class Chapter:
         name, _, title = token.info.removeprefix("{").partition("}")
         kind = name.removeprefix("prf:")
         title = title.strip()
+        if kind == "solution":  # only a reading copy has one, and it folds the whole cell
+            return self.rewrite(_split_options(token.content)[1]).strip() + "\n"
         if kind not in _BOXES:
             raise ValueError(f"a handout cannot show {{{kind}}}; use one of {sorted(_BOXES)}")
         options, body = _split_options(token.content)
@@ -99,10 +104,13 @@ class Chapter:
         return f"{self.prefix}{self._counts[counter]}"
 
 
-def resolve_references(text: str, names: dict[str, str], files: Collection[str]) -> str:
+def resolve_references(
+    text: str, names: dict[str, str], files: Collection[str], elsewhere: Elsewhere | None = None
+) -> str:
     """Turn references, and links to anything but `files` and the web, into plain text.
 
-    A link to a Markdown page leads to the notebook of that name, if `files` has one.
+    A link to a Markdown page leads to the notebook of that name, if `files` has one. A link to
+    any other file is kept if `elsewhere` has an address for it.
     """
 
     def resolve_block(token: Token, source: str) -> str:
@@ -127,7 +135,10 @@ def resolve_references(text: str, names: dict[str, str], files: Collection[str])
             file = str(token.attrs["href"]).partition("#")[0]
             if (as_notebook := re.sub(r"\.md$", ".ipynb", file)) in files:
                 file = as_notebook
-            return f"[{words}]({file})" if _PARSER.normalizeLinkText(file) in files else words
+            if _PARSER.normalizeLinkText(file) in files:
+                return f"[{words}]({file})"
+            address = elsewhere and elsewhere(str(token.attrs["href"]))
+            return f"[{words}]({address})" if address else words
         return piece
 
     return _replace_blocks(text, resolve_block)

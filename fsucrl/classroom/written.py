@@ -36,9 +36,9 @@ class Questions:
         for cell in notebook["cells"] if self.tasks else []:
             source = tidy(cell["source"])
             place = self.number_by_id.get(str(cell.get("id")))
-            if source in self.number_by_source:
+            if (given := _without_links(source)) in self.number_by_source:
                 is_shared = _PROMPT.fullmatch(source) and not _HEADING.match(source)
-                number = number if is_shared else self.number_by_source[source]
+                number = number if is_shared else self.number_by_source[given]
                 continue
             is_text = cell.get("cell_type") != "code"
             named = self._named_number(source) if is_text else None
@@ -80,9 +80,14 @@ def read_questions(book: Path) -> dict[str, Questions]:
         found = Questions({task.number: task for task in tasks}, {}, {})
         for plain, original in zip(notebooks[name]["cells"], originals[name]["cells"], strict=True):
             number = numbers.get(id(plain), "")
-            found.number_by_source[tidy(plain["source"])] = number
-            found.number_by_source[tidy(original["source"])] = number
+            for cell in plain, original:
+                found.number_by_source[_without_links(tidy(cell["source"]))] = number
             if "id" in plain:
                 found.number_by_id[plain["id"]] = number
         questions[name] = found
     return questions
+
+
+def _without_links(source: str) -> str:
+    """Leave only the words of each link, since its target depends on the kind of copy."""
+    return re.sub(r"\]\([^()\s]*\)|[\[\]]", "", source)

@@ -14,9 +14,10 @@ from .._support.version import __version__
 from ..classroom.slides.command import add_slides
 from .classroom import add_grade, add_handout
 from .common import say
+from .lab import add_lab
 from .reproduce import add_reproduce
 
-_COMMANDS = [add_reproduce, add_handout, add_grade, add_slides]
+_COMMANDS = [add_reproduce, add_lab, add_handout, add_grade, add_slides]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
