@@ -54,15 +54,6 @@ def test_static_frames_follow_the_sliders(shown, monkeypatch, why):
     assert not any(plt.figure(n).get_figwidth() == 0.2 for n in plt.get_fignums())
 
 
-def test_live_widget_redraws_and_shows_errors(shown):
-    fs.widgets.explore(swatch, "A swatch.", red=fs.widgets.discrete("r", [0, 1, 2]))
-    slider, picture = shown[0].children
-    slider.value = 1
-    assert colour_of(picture.value) == (255, 0, 0)
-    slider.value = 2
-    assert "ValueError" in picture.value
-
-
 def test_moving_axes_are_refused():
     def draw(top):
         return plt.subplots(figsize=(1, 1))[1].plot([0, top])[0].axes

@@ -64,17 +64,23 @@ def found(folder, words):
 def test_a_site_without_solutions_keeps_nothing_of_one_with_them(tmp_path):
     notice = to_stderr(f"{NOTICE}\n\r 50%|##  | 1/2")
     write_book(tmp_path, welcome=[notice], chapter=EXERCISE)
-    site, links = tmp_path / "_build" / "html", ["mybinder.org", "github.com/owner/book"]
+    site, links = tmp_path / "_build" / "html", ["mybinder.org", "colab.research", "owner/book"]
     status, log = build(tmp_path, "yes")
     assert status == 0, log
     assert found(site, SECRETS + links) == SECRETS + links
     assert found(site, ["compiling"]) == []
+    page = (site / "book" / "chapter.html").read_text(encoding="utf-8")
+    assert 'href="../notebooks/chapter.ipynb"' in page
+    assert "?urlpath=lab/tree/notebooks/chapter.ipynb" in page
+    assert "/github/owner/book/blob/colab-notebooks/chapter.ipynb" in page
+    assert "owner/book/archive/" in (site / "notebooks/chapter.ipynb").read_text(encoding="utf-8")
     shutil.copy(site / "book" / "chapter.html", site / "book" / "since_renamed.html")
 
     status, log = build(tmp_path, "no")
     assert status == 0, log
     assert found(tmp_path / "_build", SECRETS) == found(site, links) == []
-    for path in "book/chapter.html", "searchindex.js", "_sources/book/chapter.ipynb":
+    notebooks = "_sources/book/chapter.ipynb", "notebooks/chapter.ipynb"
+    for path in "book/chapter.html", "searchindex.js", *notebooks:
         assert "kingfish" in (site / path).read_text(encoding="utf-8")
     nbformat.validate(nbformat.read(site / "_sources/book/chapter.ipynb", 4))
 

@@ -1,4 +1,4 @@
-"""Chapters in a real JupyterLab, on loopback."""
+"""The reader's copies and the handouts in a real JupyterLab, started as `make lab` starts it."""
 
 import os
 import re
@@ -15,9 +15,12 @@ import pytest
 from conventions import tags
 from playwright.sync_api import expect, sync_playwright
 
+from fsucrl.classroom.handout import write_handouts
+
 pytestmark = pytest.mark.site
 
 BOOK = Path(__file__).parents[2] / "book"
+CHAPTER = "06_chains.ipynb"
 PATIENCE = 300  # seconds
 OPTIONS = [
     "--no-browser",
@@ -29,82 +32,192 @@ OPTIONS = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
+PANEL = "jupyterapp.shell.currentWidget"
+
+# From the page's first moment, note any frame in which a solution is open or shown as source.
+WATCH_SOLUTIONS = """
+window.exposed = new Set();
+(function watch() {
+  for (const editor of document.querySelectorAll(".jp-MarkdownCell .cm-content"))
+    if (editor.checkVisibility() && editor.textContent.includes("<b>Solution"))
+      exposed.add(editor.textContent);
+  for (const fold of document.querySelectorAll(".jp-MarkdownCell details[open]"))
+    exposed.add(fold.textContent);
+  requestAnimationFrame(watch);
+})();
+"""
 
 
-@pytest.fixture
-def lab(tmp_path):
-    """Serve a copy of the book, since JupyterLab saves by itself. Yield a page and an opener."""
+class Lab:
+    """A page of JupyterLab, with one notebook open."""
+
+    def __init__(self, page, address, token, folder):
+        self.page = page
+        self.address = address
+        self.token = token
+        self.folder = folder
+        self.cells = []
+
+    def open(self, path):
+        self.cells = nbformat.read(self.folder / path, 4).cells
+        self.page.goto(f"{self.address}lab/tree/{path}?reset&token={self.token}")
+        # Before the kernel is there, running a cell does nothing.
+        status = f"window.jupyterapp && {PANEL}?.sessionContext?.kernelDisplayStatus"
+        self.page.wait_for_function(f"({status}) === 'idle'")
+
+    def do(self, command):
+        self.page.evaluate("async name => { await jupyterapp.commands.execute(name) }", command)
+
+    def cell(self, words):
+        """Scroll to the first cell with these words, since JupyterLab draws only those in view."""
+        index = next(i for i, cell in enumerate(self.cells) if words in cell.source)
+        self.page.evaluate(f"i => {PANEL}.content.scrollToItem(i, 'start')", index)
+        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+
+    def assert_all_ran(self):
+        cells = self.page.evaluate(f"{PANEL}.model.toJSON()")["cells"]
+        code = [cell for cell in cells if cell["cell_type"] == "code"]
+        assert [x for cell in code for x in cell["outputs"] if x["output_type"] == "error"] == []
+        assert all(cell["execution_count"] for cell in code)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Serve a copy of the book on loopback. Yield the address, the token and the folder."""
     if not browser.find_chromium():
         pytest.skip("Chromium not found: put it on PATH or set CHROMIUM")
-    token, log = secrets.token_hex(16), tmp_path / "log"
-    env = {**os.environ, "JUPYTER_TOKEN": token, "FSUCRL_STATIC": "0"}
+    folder = tmp_path_factory.mktemp("lab")
+    token, log = secrets.token_hex(16), folder / "log"
+    env = {**os.environ, "JUPYTER_TOKEN": token, "FSUCRL_STATIC": "0", "FSUCRL_STRICT": "0"}
     for name in "JUPYTER_CONFIG", "JUPYTER_DATA", "JUPYTER_RUNTIME":
-        env[f"{name}_DIR"] = str(tmp_path / name)
-    command = [sys.executable, "-m", "jupyterlab", *OPTIONS]
-    copy = shutil.copytree(BOOK, tmp_path / "book")
+        env[f"{name}_DIR"] = str(folder / name)
+    shutil.copytree(BOOK, folder / "book")
+    script = "from fsucrl.cli import main; main()"
+    command = [sys.executable, "-c", script, "lab", "book", "--", *OPTIONS]
     with log.open("w") as file:
-        server = subprocess.Popen(command, cwd=copy, env=env, stdout=file, stderr=file)
+        process = subprocess.Popen(command, cwd=folder, env=env, stdout=file, stderr=file)
     try:
         deadline = time.monotonic() + PATIENCE
         while not (found := re.search(r"http://127\.0\.0\.1:[1-9]\d*/", log.read_text())):
-            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.2)
-        with sync_playwright() as playwright:
-            path = browser.find_chromium()
-            with playwright.chromium.launch(executable_path=path, args=browser.FLAGS) as chromium:
-                page = chromium.new_page(viewport=browser.DESKTOP)
-                page.route(lambda url: not url.startswith(found[0]), lambda route: route.abort())
-                page.set_default_timeout(PATIENCE * 1000)
-                yield page, lambda name: page.goto(f"{found[0]}lab/tree/{name}?token={token}")
+        yield found[0], token, folder
     finally:
-        server.terminate()
-        server.wait()
+        process.terminate()
+        process.wait()
 
 
-def show_cell(page, index):
-    """Scroll to a cell, since JupyterLab draws only those in view."""
-    page.evaluate("i => jupyterapp.shell.currentWidget.content.scrollToItem(i, 'start')", index)
-    return page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+@pytest.fixture
+def lab(server):
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        path = browser.find_chromium()
+        with playwright.chromium.launch(executable_path=path, args=browser.FLAGS) as chromium:
+            page = chromium.new_page(viewport=browser.DESKTOP)
+            page.route(lambda url: not url.startswith(server[0]), lambda route: route.abort())
+            page.set_default_timeout(PATIENCE * 1000)
+            page.add_init_script(WATCH_SOLUTIONS)
+            yield Lab(page, *server)
+    expect.set_options(timeout=None)
 
 
-def assert_solutions_are_folded(page, cells):
-    solutions = [i for i, cell in enumerate(cells) if "solution" in tags(cell)]
-    assert {cells[i].cell_type for i in solutions} == {"code", "markdown"}
-    for index in solutions:
-        cell = show_cell(page, index)
-        if cells[index].cell_type == "code":
-            cell.locator(".jp-InputPlaceholder").wait_for()
-            expect(cell.locator(".cm-content")).to_be_hidden()
-        else:
-            cell.locator("details:not([open]) > summary").first.wait_for()
-            expect(cell.locator("details[open]")).to_have_count(0)
+def type_into(box, text):
+    box.fill(text)
+    box.press("Enter")
 
 
-@pytest.mark.parametrize(
-    ("name", "parameters"),
-    [("03_ucrl.ipynb", ["alpha_p", "alpha_r"]), ("06_chains.ipynb", ["p0", "p1"])],
-)
-def test_solutions_start_folded_and_sliders_redraw(lab, name, parameters):
-    page, open_notebook = lab
-    cells = nbformat.read(BOOK / name, 4).cells
-    open_notebook(name)
-    page.get_by_text("| Idle").wait_for()  # before that, Run All does nothing
-    assert_solutions_are_folded(page, cells)
-    page.evaluate("() => jupyterapp.commands.execute('notebook:run-all-cells')")
-    saved = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON()")
-    code = [cell for cell in saved["cells"] if cell["cell_type"] == "code"]
-    assert [x for cell in code for x in cell["outputs"] if x["output_type"] == "error"] == []
-    assert all(cell["execution_count"] for cell in code)
+def assert_sliders_work(lab):
+    """Chapter 6's figure follows a typed number and a moved handle, and a bad number is refused."""
+    cell = lab.cell("fs.widgets.explore(")
+    image, boxes = cell.locator(".widget-html img"), cell.locator(".widget-text input")
+    expect(boxes).to_have_count(2)
+    expect(cell.locator("img:visible")).to_have_count(1)
+    at_start = image.get_attribute("src")
+    type_into(boxes.first, "0.3")
+    expect(image).not_to_have_attribute("src", at_start)
+    typed = image.get_attribute("src")
+    for bad in "7", "a half", "0,5":
+        type_into(boxes.first, bad)
+        expect(cell.get_by_role("status")).to_contain_text(f"“{bad}”, so it stays 0.3: type a")
+        expect(boxes.first).to_have_value("0.3")
+        assert image.get_attribute("src") == typed
+    cell.locator(".noUi-handle").first.press("End")
+    expect(boxes.first).to_have_value("1")
+    expect(image).not_to_have_attribute("src", typed)
+    type_into(boxes.first, "0.5")
+    expect(image).to_have_attribute("src", at_start)
 
-    pattern = r"explore\(" + "".join(rf".*\b{parameter}=" for parameter in parameters)
-    index = next(i for i, cell in enumerate(cells) if re.search(pattern, cell.source, re.S))
-    cell = show_cell(page, index)
-    image, handles = cell.locator(".widget-html img"), cell.locator(".noUi-handle")
-    image.wait_for()
-    expect(handles).to_have_count(len(parameters))
-    for handle in handles.all():
-        before = image.get_attribute("src")
-        at_start = float(handle.get_attribute("aria-valuenow")) == 0
-        handle.press("End" if at_start else "Home")
-        expect(image).not_to_have_attribute("src", before, timeout=PATIENCE * 1000)
-        assert image.evaluate("async img => { await img.decode(); return img.naturalWidth }")
+
+def assert_still_figure(lab):
+    cell = lab.cell("fs.widgets.explore(")
+    expect(cell.get_by_text("For sliders, run the notebook")).to_be_visible()
+    expect(cell.locator(".noUi-handle:visible")).to_have_count(0)
+    image = cell.locator("img:visible")
+    assert image.evaluate("async img => { await img.decode(); return img.naturalWidth }")
+
+
+def test_a_reader_steps_through_a_chapter_and_comes_back_to_it(lab):
+    path = f"notebooks/{CHAPTER}"
+    lab.open(path)
+    assert any("solution" in tags(cell) for cell in lab.cells)
+    for _ in lab.cells:
+        lab.do("notebook:run-cell-and-select-next")  # Shift+Enter
+    lab.do("notebook:delete-cell")  # the empty one that the last step made
+    lab.assert_all_ran()
+    assert lab.page.evaluate("[...exposed]") == []
+    assert_sliders_work(lab)
+
+    solution = lab.cell("<b>Solution</b>")
+    expect(solution.locator("mjx-container").first).to_be_hidden()
+    solution.locator("summary").click()
+    expect(solution.locator("mjx-container").first).to_be_visible()
+    assert "$" not in solution.locator("details").inner_text()
+    lab.page.wait_for_function("exposed.size > 0")  # so the watch can see one
+
+    lab.do("docmanager:save")
+    lab.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    assert_still_figure(lab)
+    lab.open(path)
+    assert_still_figure(lab)
+
+
+def test_numbers_and_mathematics_are_the_books(lab):
+    """That every number is the built book's is tested in test_handouts.py."""
+    lab.open(f"notebooks/{CHAPTER}")
+    lemma = next(found for c in lab.cells if (found := re.search(r"\*\*(Lemma 6\.\d+)", c.source)))
+    expect(lab.cell(lemma[0]).get_by_text(lemma[1]).first).to_be_visible()
+    equation = lab.cell(r"\tag{6.2}").locator("mjx-container[display]", has_text="(6.2)")
+    expect(equation).to_be_visible()
+
+    # The bar of R̄ is the top of its formula, and is lost if anything clips that.
+    formula = next(m[0] for c in lab.cells if (m := re.search(r"\$\$[^$]*\\bar R", c.source)))
+    bar = lab.cell(formula).locator("mjx-container[display] mjx-mover:has(.mjx-c1D445)").first
+    expect(bar).to_be_visible()
+    clipping = """mover => {
+      const top = mover.querySelector("mjx-over").getBoundingClientRect().top;
+      const found = [];
+      for (let e = mover; !e.matches(".jp-Cell"); e = e.parentElement)
+        if (getComputedStyle(e).overflowY !== "visible" && e.getBoundingClientRect().top > top)
+          found.push(e.tagName);
+      return found;
+    }"""
+    assert bar.evaluate(clipping) == []
+
+
+def test_run_all_unfolds_no_hint_in_a_handout_and_its_quiz_works(lab):
+    write_handouts(BOOK, lab.folder / "handouts")
+    lab.open(f"handouts/{CHAPTER}")
+    lab.do("notebook:run-all-cells")
+    lab.assert_all_ran()
+    for cell in lab.cells:
+        if "<b>Hint</b>" in cell.source:
+            expect(lab.cell(cell.source).locator("details:not([open])").first).to_be_visible()
+    assert lab.page.evaluate("[...exposed]") == []
+
+    quiz = lab.cell("fs.widgets.quiz(")
+    question = quiz.locator(".fs-question").first
+    expect(question).to_be_visible()
+    assert not re.search(r'Right\.|Wrong\.|"right"', quiz.inner_text())
+    question.locator("details", has_text="Right.").locator("summary").click()
+    expect(question.get_by_text("Right.", exact=True)).to_be_visible()
+    assert "Wrong." not in question.inner_text()
