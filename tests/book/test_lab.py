@@ -72,7 +72,9 @@ class Lab:
         """Scroll to the first cell with these words, since JupyterLab draws only those in view."""
         index = next(i for i, cell in enumerate(self.cells) if words in cell.source)
         self.page.evaluate(f"i => {PANEL}.content.scrollToItem(i, 'start')", index)
-        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+        cell = self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+        cell.evaluate("cell => cell.scrollIntoView()")
+        return cell
 
     def assert_all_ran(self):
         cells = self.page.evaluate(f"{PANEL}.model.toJSON()")["cells"]
