@@ -68,10 +68,10 @@ def _fold_solutions(cells: list[Json]) -> list[Json]:
         if not is_solution:
             result += group
         elif shown := [cell for cell in group if not {"hidden", "remove-cell"} & set(tags(cell))]:
-            parts = list(map(_as_markdown, shown))
+            text = "\n\n---\n\n".join(map(_as_markdown, shown))
             if any(cell["cell_type"] == "code" for cell in shown):
-                parts.append(_HOW_TO_RUN)
-            source = folded(SOLUTION_TITLE, "\n\n".join(parts))
+                text = f"{_HOW_TO_RUN}\n\n{text}"
+            source = folded(SOLUTION_TITLE, text)
             identity = {"id": shown[0]["id"]} if "id" in shown[0] else {}
             metadata = {"tags": ["solution"]}
             result.append(

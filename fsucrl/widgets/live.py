@@ -17,6 +17,10 @@ _STYLE = """<style>
 body:has(.fs-live-{key}:not(.jupyter-widgets-disconnected)) .fs-still-{key},
 .fs-live-{key}.jupyter-widgets-disconnected {{ display: none; }}
 </style>"""
+# And this one, which is part of the still, hides JupyterLab's complaint that the widget is lost.
+_STILL_STYLE = """<style>
+.jp-OutputArea-child:has(+ * .fs-still):not(:has(.widget-vbox)) { display: none; }
+</style>"""
 
 
 def show_live(frames: Frames) -> None:
@@ -30,7 +34,7 @@ def show_live(frames: Frames) -> None:
 
     setting = "; ".join(f"{c.label} = {caption(c.value)}" for c in frames.controls.values())
     note = f"This is a still figure ({setting}). For sliders, run the notebook down to this cell."
-    still = f"<p>{html.escape(note)}</p>{frames.tag(frames.start)}"
+    still = f"{_STILL_STYLE}<p>{html.escape(note)}</p>{frames.tag(frames.start)}"
     publish(frames.alt, f'<div class="fs-still fs-still-{key}">{still}</div>', frames.still())
 
 

@@ -154,6 +154,7 @@ def assert_still_figure(lab):
     cell = lab.cell("fs.widgets.explore(")
     expect(cell.get_by_text("For sliders, run the notebook")).to_be_visible()
     expect(cell.locator(".noUi-handle:visible")).to_have_count(0)
+    expect(cell.get_by_text("Error displaying widget")).to_be_hidden()
     image = cell.locator("img:visible")
     assert image.evaluate("async img => { await img.decode(); return img.naturalWidth }")
 
@@ -192,8 +193,7 @@ def test_numbers_and_mathematics_are_the_books(lab):
     expect(equation).to_be_visible()
 
     # The bar of R̄ is the top of its formula, and is lost if anything clips that.
-    formula = next(m[0] for c in lab.cells if (m := re.search(r"\$\$[^$]*\\bar R", c.source)))
-    bar = lab.cell(formula).locator("mjx-container[display] mjx-mover:has(.mjx-c1D445)").first
+    bar = equation.locator("mjx-mover", has_text="¯𝑅")
     expect(bar).to_be_visible()
     clipping = """mover => {
       const top = mover.querySelector("mjx-over").getBoundingClientRect().top;

@@ -60,7 +60,7 @@ def test_solutions_are_folded_text(book):
     nbformat.validate(notebook)
     assert "secret" not in text(notebook, "code")
     coded, _, written = [cell.source for cell in notebook.cells if "<b>Solution" in cell.source]
-    assert "```python\nsecret = 1\n```\n\nA secret." in coded
+    assert "```python\nsecret = 1\n```\n\n---\n\nA secret." in coded
     assert written == "<details>\n<summary><b>Solution</b></summary>\n\nBy (6.1).\n\n</details>"
     assert [x for x in ("unseen", "secret = 2", "make lab") if x in json.dumps(notebook)] == []
     assert "[guide](../book/guide.md)" in text(notebook)
