@@ -73,7 +73,7 @@ def test_a_site_without_solutions_keeps_nothing_of_one_with_them(tmp_path):
     assert 'href="../notebooks/chapter.ipynb"' in page
     assert "?urlpath=lab/tree/notebooks/chapter.ipynb" in page
     assert "/github/owner/book/blob/colab-notebooks/chapter.ipynb" in page
-    assert "owner/book/archive/" in (site / "notebooks/chapter.ipynb").read_text(encoding="utf-8")
+    assert "owner/book/archive/" in (site / "notebooks/welcome.ipynb").read_text(encoding="utf-8")
     shutil.copy(site / "book" / "chapter.html", site / "book" / "since_renamed.html")
 
     status, log = build(tmp_path, "no")
