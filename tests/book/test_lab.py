@@ -188,7 +188,7 @@ def test_numbers_and_mathematics_are_the_books(lab):
     """That every number is the built book's is tested in test_handouts.py."""
     lab.open(f"notebooks/{CHAPTER}")
     lemma = next(found for c in lab.cells if (found := re.search(r"\*\*(Lemma 6\.\d+)", c.source)))
-    expect(lab.cell(lemma[0]).get_by_text(lemma[1]).first).to_be_visible()
+    expect(lab.cell(lemma[0]).locator("strong", has_text=lemma[1])).to_be_visible()
     equation = lab.cell(r"\tag{6.2}").locator("mjx-container[display]", has_text="(6.2)")
     expect(equation).to_be_visible()
 
