@@ -88,7 +88,7 @@ def unfinished(x):
 @pytest.mark.parametrize(
     ("answer", "status", "reason"),
     [
-        (None, "not attempted", "Define half"),
+        (None, "not attempted", "Nothing is called half"),
         (unfinished, "not attempted", "Complete half"),
         (lambda x: x / 2, "correct", "passes"),
         (lambda x: x, "wrong", "expected 2, got 4. <Divide.>"),
