@@ -27,7 +27,12 @@ sphinx:
     - sphinx_proof
     - sphinx-mathjax-offline
   local_extensions:
-    {bookenv: book/_ext, booknumbers: book/_ext, bookrun: book/_ext, booksolutions: book/_ext}
+    bookenv: book/_ext
+    booklinks: book/_ext
+    booknumbers: book/_ext
+    bookreference: book/_ext
+    bookrun: book/_ext
+    booksolutions: book/_ext
   config:
     language: en
     html_title: Exploring with Options

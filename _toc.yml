@@ -62,6 +62,22 @@ parts:
       - file: book/departures_norm
       - file: book/teaching
       - file: book/reference
+        sections:
+          - file: book/reference/models
+          - file: book/reference/discovery
+          - file: book/reference/domains
+          - file: book/reference/analysis
+          - file: book/reference/bounds
+          - file: book/reference/confidence
+          - file: book/reference/planning
+          - file: book/reference/learners
+          - file: book/reference/own_parts
+          - file: book/reference/running
+          - file: book/reference/paper
+          - file: book/reference/league
+          - file: book/reference/plots
+          - file: book/reference/widgets
+          - file: book/reference/exercises
       - file: book/source
       - file: book/performance
       - file: book/contributing

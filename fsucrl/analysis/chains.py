@@ -124,7 +124,7 @@ def _blocks(mdp: MDP, option: Option) -> _Blocks:
 
 
 def absorbing_chain(mdp: MDP, option: Option) -> AbsorbingChain:
-    """Return an option, as it is given, as an absorbing chain (Fruit et al., Sec. 3.1).
+    """Return an option, as it is given, as an absorbing chain (chapter 4).
 
     Parameters
     ----------
@@ -175,11 +175,11 @@ def absorbing_chain(mdp: MDP, option: Option) -> AbsorbingChain:
 
 
 def irreducible_chain(mdp: MDP, option: Option) -> IrreducibleChain:
-    """Return the chain in which an option starts again whenever it ends (Fruit et al., Fig. 1).
+    """Return the chain in which an option starts again whenever it ends (Definition 6.1).
 
     Its matrix is Q with ``v = V 1`` added to the start's column. With μ its stationary law, the
     option's mean duration τ and reward R satisfy ``1/τ = μ · v`` and ``R/τ = μ · r``. If the
-    option ends at its own start (Asm. 2), then ``μ · v = μ[0]``, which is Lemma 1.
+    option ends at its own start (Assumption 6.3), then ``μ · v = μ[0]``, which is Lemma 6.4.
 
     Parameters
     ----------

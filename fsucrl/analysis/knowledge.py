@@ -73,7 +73,7 @@ def _longest_run(smdp: SMDP) -> int:
 
 
 def prior_knowledge(smdp: SMDP, version: int = 3) -> PriorKnowledge:
-    r"""Return one of the five levels of knowledge in Table 1, computed from the true model.
+    r"""Return one of the five levels of knowledge in the paper's Table 1, from the true model.
 
     With :math:`\tau_o` and :math:`\sigma_o` the mean and standard deviation of a duration:
 

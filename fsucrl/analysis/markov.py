@@ -111,8 +111,8 @@ def condition_numbers(matrix: Any) -> ConditionNumbers:
     If another chain's rows are each within ε of this one's in the L1 norm, its stationary law is
     within ``kappa_1 * ε`` in that norm, and within ``kappa_inf * ε`` in each entry. With the
     fundamental matrix ``Z = (I - P + 1 μᵀ)⁻¹``, ``kappa_1`` is half the largest L1 distance
-    between two rows of Z (Fruit et al., Eq. 8) and ``kappa_inf`` is half the largest span of a
-    column (their App. E.2 writes it with mean passage times).
+    between two rows of Z and ``kappa_inf`` is half the largest span of a column (Definition 7.1).
+    App. E.2 of Fruit et al. writes the second with mean passage times.
 
     Parameters
     ----------

@@ -48,8 +48,8 @@ def distribution_norm(f: ArrayLike, p: ArrayLike) -> float:
 def dual_norm(q: ArrayLike, p: ArrayLike) -> float:
     """Return ``‖q - p‖`` in the dual of the distribution norm at `p`.
 
-    It is the largest ``(q - p) · f`` with ``‖f‖_p ≤ 1``, and equals ``√(Σ (q - p)²/p)`` (Maillard
-    et al., Lemma 1). It is not symmetric, and it is ``inf`` if `q` has mass where `p` has none.
+    It is the largest ``(q - p) · f`` with ``‖f‖_p ≤ 1``, and equals ``√(Σ (q - p)²/p)`` by
+    Lemma 10.2. It is not symmetric, and it is ``inf`` if `q` has mass where `p` has none.
 
     Examples
     --------

@@ -124,14 +124,14 @@ def _inner_constants(smdp: SMDP, options: Ints) -> _InnerConstants:
 
 
 def pseudo_diameter(smdp: SMDP) -> float:
-    r"""Return the pseudo-diameter of Fruit et al., Sec. 4.
+    r"""Return the pseudo-diameter of Definition 9.1.
 
     It is :math:`(r_* \kappa^1 + r_{\max} \tau_{\max} \kappa^\infty) / \sqrt{\mu_{\min}}`. Over the
     options' irreducible chains, these are the largest span of mean rewards within one option, the
     largest condition numbers, the longest mean duration and the least stationary probability. The
     paper takes :math:`r_{\max} = 1`; here it is the width of ``reward_range``. The options are
-    taken in the form of Asm. 2, and one counts only if its start recurs, since the others soon
-    cannot be chosen again.
+    taken in the form of Assumption 6.3, and one counts only if its start recurs, since the others
+    soon cannot be chosen again.
 
     Examples
     --------

@@ -64,8 +64,13 @@ def code(notebook: Json) -> list[str]:
 
 
 def copy_data(book: Path, out: Path) -> None:
-    """Copy the folders that chapters read, such as ``data``, and no notebook in them."""
+    """Copy the folders that chapters read, such as ``data``, and no notebook in them.
+
+    A folder that is named after a page, as ``reference`` is, holds more pages and no data.
+    """
     ignore = shutil.ignore_patterns(".*", "__pycache__", "*.ipynb")
     for folder in book.iterdir():
+        if (book / f"{folder.name}.md").exists():
+            continue
         if folder.is_dir() and not folder.name.startswith((".", "_")):
             shutil.copytree(folder, out / folder.name, ignore=ignore, dirs_exist_ok=True)

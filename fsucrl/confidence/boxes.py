@@ -17,7 +17,7 @@ from .sets import sort_entries
 def bernstein_widths(
     p_hat: ArrayLike, visits: ArrayLike, *, time: float, delta: float, alpha: float = 1.0
 ) -> Floats:
-    r"""Return a half-width for each entry of the rows `p_hat` (Eqs. 6b and 6c).
+    r"""Return a half-width for each entry of the rows `p_hat` (Fruit et al., Eqs. 6b and 6c).
 
     It is :math:`\sqrt{2 \hat p (1 - \hat p) Z/N} + 7 \alpha Z/(3N)`, where
     :math:`Z = 4 \ln(K \ln(t + 1)/\delta)` and `K` is the length of a row. `visits` has one
@@ -50,7 +50,7 @@ def _two_terms(visits: Floats | Ints, level: Level) -> tuple[Floats, Floats]:
 def maximize_box(p_hat: ArrayLike, widths: ArrayLike, values: ArrayLike) -> Floats:
     """Return the distribution `q` with ``abs(q - p_hat) <= widths`` and the largest q·values.
 
-    This is Alg. 2: every entry starts at its lower end, and the best states are filled first.
+    This is Algorithm 2.2: every entry starts at its lower end, and the best states fill first.
     A row of zeros has never been tried, and puts all its mass on the best state.
 
     Examples

@@ -76,8 +76,8 @@ def _weissman(visits: ArrayLike, support_size: int, log: float) -> Floats:
 def maximize_l1(p_hat: ArrayLike, radius: float, values: ArrayLike) -> Floats:
     """Return the distribution `q` within L1 distance `radius` of `p_hat` with the largest q·values.
 
-    This is Alg. 1: half the radius moves from the worst states to the best. A row of zeros has
-    never been tried, and puts all its mass on the best state.
+    This is Algorithm 2.1: half the radius moves from the worst states to the best. A row of zeros
+    has never been tried, and puts all its mass on the best state.
 
     Examples
     --------

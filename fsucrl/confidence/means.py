@@ -14,7 +14,7 @@ from .level import Level
 def hoeffding_radius(
     visits: ArrayLike, *, time: float, n_states: int, n_actions: int, delta: float
 ) -> Floats:
-    r"""Return the half-width for a mean reward (Eq. 6a), :math:`\sqrt{3.5 \ln(2SAt/\delta)/N}`.
+    r"""Return the half-width for a mean reward (chapter 3), :math:`\sqrt{3.5 \ln(2SAt/\delta)/N}`.
 
     Examples
     --------

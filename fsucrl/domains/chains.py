@@ -74,7 +74,7 @@ def chain(n_states: int = 12) -> MDP:
 
 
 def two_state_option(p0: float, p1: float) -> SMDP:
-    """Return the example of App. E (Fig. 5) of Fruit et al., an option with two inner states.
+    """Return chapter 6's option with two inner states, from App. E of Fruit et al.
 
     Option 0 starts in state 0 and enters state 1 with probability `p0`. It leaves state 1 with
     probability `p1` a step, and each step there pays 1. It ends in state 2, from which option 1
@@ -103,15 +103,15 @@ def two_state_option(p0: float, p1: float) -> SMDP:
 
 
 def corridor_option(p: float = 0.5, beta0: float = 0.2, beta1: float = 0.4) -> SMDP:
-    """Return the option of Fig. 1 of Fruit et al., as given: it need not end at its own start.
+    """Return chapter 6's corridor (Fruit et al., Fig. 1), whose option need not end at its start.
 
     In states 0 and 1 the one action advances with probability `p`, and otherwise stays. Option 0
     starts in state 0 and ends in states 0, 1 and 2 with probabilities `beta0`, `beta1` and 1.
     The rest is our own, to close the loop: a step from state 1 pays 1, state 2 leads back to
     state 0, and options 1 and 2 take one step from states 1 and 2.
 
-    The SMDP is built with ``repair=False``, so ``smdp.options[0]`` breaks Asm. 2 if ``beta0 < 1``.
-    ``fs.SMDP(smdp.mdp, smdp.options)`` is the repaired one.
+    The SMDP is built with ``repair=False``, so ``smdp.options[0]`` breaks Assumption 6.3 if
+    ``beta0 < 1``. ``fs.SMDP(smdp.mdp, smdp.options)`` is the repaired one.
 
     Parameters
     ----------

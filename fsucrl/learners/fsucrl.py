@@ -23,7 +23,7 @@ from .settings import adopt_episodes, check_kind, check_sets
 
 @dataclass(frozen=True, kw_only=True)
 class FSUCRL:
-    """The parameter-free learner of Fig. 2. Options that share a pair share its samples.
+    """The parameter-free learner of Algorithm 7.1. Options that share a pair share its samples.
 
     Parameters
     ----------
@@ -55,7 +55,7 @@ class FSUCRL:
     repeated for a long time on scant evidence about where it ends, and regret can be linear.
     ``episodes="both"`` watches the options too, and cures this.
 
-    While some inner states could plausibly hold an optimistic chain for ever, Eq. 5 has many
+    While some inner states could plausibly hold an optimistic chain for ever, Eq. 6.3 has many
     solutions. Version 2 then starts its iteration from one that also counts the time needed to
     reach such a trap. The book's appendix of departures shows both effects.
 

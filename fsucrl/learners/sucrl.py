@@ -19,7 +19,7 @@ from .settings import adopt_episodes, check_kind, check_sets
 
 @dataclass(frozen=True)
 class SUCRL:
-    """UCRL for an SMDP (Eq. 3). It learns each option's reward, duration and end state.
+    """UCRL for an SMDP (Algorithm 5.1). It learns each option's reward, duration and end state.
 
     Parameters
     ----------

@@ -26,7 +26,7 @@ class SMDP:
     """An MDP whose actions are replaced by options.
 
     It refuses options that may never end, that end where none starts, or that split the states
-    into parts that cannot reach each other (Asm. 1 of Fruit et al.). Decision states that are
+    into parts that cannot reach each other (Assumption 4.2). Decision states that are
     merely transient are fine, and so are parts that no action can reach from the MDP's start.
 
     Parameters
@@ -34,9 +34,10 @@ class SMDP:
     mdp : MDP
     options : iterable of Option
     repair : bool
-        Put the options in the form of Asm. 2: each ends at its own start, and in the states that
-        it cannot reach. No deterministic policy's trajectory changes. Learners are then also told
-        which decision states recur, as Asm. 1 presumes. ``False`` keeps the options as given.
+        Put the options in the form of Assumption 6.3: each ends at its own start, and in the states
+        that it cannot reach. No deterministic policy's trajectory changes. Learners are then also
+        told which decision states recur, as Assumption 4.2 presumes. ``False`` keeps the options as
+        given.
 
     Attributes
     ----------

@@ -42,9 +42,9 @@ Every function, and every `solve`, takes these keywords:
 The functions also take:
 
 ``shape="l1"``
-    The sets of transitions: ``"l1"`` balls (Alg. 1), a ``"box"`` (Alg. 2) that gives each entry
-    the radius as its half-width, or the balls of `confidence.maximize_kl` (``"kl"``) and of
-    `confidence.maximize_dual_norm` without a floor (``"dual-norm"``, the shape of UCRL's
+    The sets of transitions: ``"l1"`` balls (Algorithm 2.1), a ``"box"`` (Algorithm 2.2) that gives
+    each entry the radius as its half-width, or the balls of `confidence.maximize_kl` (``"kl"``) and
+    of `confidence.maximize_dual_norm` without a floor (``"dual-norm"``, the shape of UCRL's
     ``bound="distribution-norm"``). For the last two, `explicit_evi` takes a row's L1 radius to be
     :math:`\sqrt{2r}` and :math:`r`. It may also be a maximiser of your own, or a
     `confidence.Bound`, whose maximiser is then used.

@@ -139,7 +139,7 @@ def explicit_evi(
     kappa: float | None = None,
     **controls: Any,
 ) -> Plan:
-    r"""FSUCRLv1's planner (Eqs. 7 and 8), with an L1 ball around each option's stationary law.
+    r"""FSUCRLv1's planner (Algorithm 7.2), with an L1 ball around each option's stationary law.
 
     The ball's radius is Seneta's :math:`\kappa`, or `kappa` if given, times the largest L1 radius
     of a row of the option's chain. `radius` bounds each option's end-state law. For each

@@ -129,10 +129,10 @@ def nested_evi(
     reward_radius: ArrayLike = 0.0,
     **controls: Any,
 ) -> Plan:
-    r"""FSUCRLv2's planner (Eqs. 9 to 12): an inner iteration finds each option's optimistic gain.
+    r"""FSUCRLv2's planner (Algorithm 8.1): an inner iteration finds each option's optimistic gain.
 
     The radii are those of `explicit_evi`. With :math:`\varepsilon` the tolerance and
-    :math:`d_j` the span of the increments, it stops by Thm. 2's rule,
+    :math:`d_j` the span of the increments, it stops by the rule of Theorem 8.4,
     :math:`d_j + 1.5 \varepsilon_j \le \varepsilon`. The inner tolerance is
     :math:`\varepsilon_j = \min(0.2 (j + 1)^{-5/4}, \max(\varepsilon/4, d_{j-1}/2))` in units of
     the reward range, with :math:`d_{-1} = \varepsilon`; its sum is below 1. Both loops are damped.

@@ -77,7 +77,7 @@ class EVI(Planner):
 def evi(
     mdp: MDP, radius: ArrayLike = 0.0, *, reward_radius: ArrayLike = 0.0, **controls: Any
 ) -> Plan:
-    r"""Extended value iteration (Eq. 24): :math:`Lu(s) = \max_a \tilde r(s,a) + \max_q q \cdot u`.
+    r"""Extended value iteration (Eq. 2.3): :math:`Lu(s) = \max_a \tilde r(s,a) + \max_q q \cdot u`.
 
     `radius` bounds the transitions of each pair, and `reward_radius` its mean reward. With both
     at 0 this is value iteration.

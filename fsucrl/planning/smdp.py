@@ -97,7 +97,7 @@ def smdp_evi(
     tau_max: float | None = None,
     **controls: Any,
 ) -> Plan:
-    r"""SUCRL's planner (Eq. 3), which treats an option as a black box.
+    r"""SUCRL's planner (Eq. 5.2), which treats an option as a black box.
 
     :math:`Lu(s) - u(s) = \max_o (\tilde R + \max_b b \cdot u - u(s)) / \tilde\tau`. For each
     option, `radius` bounds the law of its end state, `reward_radius` its mean total reward and
