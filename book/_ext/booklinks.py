@@ -64,6 +64,13 @@ def defined_by_entry(node):
     return set(words)
 
 
+def lone_word_is_ours(node, docname):
+    """A word such as `chain` is a variable in a chapter, or in double backticks."""
+    if any(isinstance(outer, addnodes.desc) for outer in ancestors(node)):
+        return isinstance(node, nodes.title_reference)
+    return docname.startswith("book/reference")
+
+
 def link_text(app, doctree, docname):
     entries, own = documented(app.env), defined_by_code(doctree)
     # A docstring's single backticks make a title_reference.
@@ -76,10 +83,7 @@ def link_text(app, doctree, docname):
             isinstance(outer, NEVER_LINKED) for outer in ancestors(node)
         ):
             continue
-        # In a chapter, a lone word such as `chain` is more likely to be a variable.
-        if re.fullmatch("[a-z]+", found[0]) and not docname.startswith(
-            "book/reference"
-        ):
+        if re.fullmatch("[a-z]+", found[0]) and not lone_word_is_ours(node, docname):
             continue
         if entry := meaning(found[1], entries, own | defined_by_entry(node)):
             code = nodes.literal(text=node.astext())

@@ -105,18 +105,26 @@ def offer_source(app, config):
         app.setup_extension("sphinx.ext.viewcode")
 
 
+def drop_module_summary(app, what, name, module, options, lines):
+    """A module's first line would repeat the opening of its page."""
+    if what == "module" and options.get("members"):
+        del lines[:1]
+
+
 def add_script(app, pagename, templatename, context, doctree):
-    if 'class="fs-subjects' in context.get("body", ""):
+    if "fs-subjects" in context.get("body", ""):
         app.add_js_file("reference.js", loading_method="defer")
 
 
 def setup(app):
+    app.setup_extension("sphinx.ext.autodoc")
     app.setup_extension("booksolutions")
     app.add_directive("names", Names)
     app.add_directive("subjects", Subjects)
     app.add_post_transform(ListSubjects)
     app.add_css_file("reference.css")
     app.connect("config-inited", offer_source)
+    app.connect("autodoc-process-docstring", drop_module_summary)
     app.connect("doctree-read", tabulate_names)
     app.connect("html-page-context", add_script)
     return {"parallel_read_safe": True}

@@ -11,7 +11,9 @@ pytestmark = pytest.mark.site
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build" / "html"
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
-FILES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
+CHAPTERS = [entry for part in TOC["parts"] for entry in part["chapters"]]
+SECTIONS = [entry for chapter in CHAPTERS for entry in chapter.get("sections", [])]
+FILES = [TOC["root"], *(entry["file"] for entry in CHAPTERS + SECTIONS)]
 PAGES = [f"{file}.html" for file in FILES]
 
 
