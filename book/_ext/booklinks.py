@@ -72,6 +72,8 @@ def lone_word_is_ours(node, docname):
 
 
 def link_text(app, doctree, docname):
+    if app.builder.format != "html":
+        return
     entries, own = documented(app.env), defined_by_code(doctree)
     # A docstring's single backticks make a title_reference.
     for node in [
