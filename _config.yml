@@ -51,6 +51,7 @@ sphinx:
     bibtex_default_style: plain
     autodoc_member_order: bysource
     autodoc_typehints: none
+    napoleon_use_param: false  # or parameters that share a description would each repeat it
     napoleon_custom_sections: [[Attributes, params_style]]  # allows several names on a line
     # One counter a chapter, so that Lemma 6.2 follows Theorem 6.1.
     prf_realtyp_to_countertyp:
