@@ -111,11 +111,6 @@ def drop_module_summary(app, what, name, module, options, lines):
         del lines[:1]
 
 
-def add_script(app, pagename, templatename, context, doctree):
-    if "fs-subjects" in context.get("body", ""):
-        app.add_js_file("reference.js", loading_method="defer")
-
-
 def setup(app):
     app.setup_extension("sphinx.ext.autodoc")
     app.setup_extension("booksolutions")
@@ -123,8 +118,8 @@ def setup(app):
     app.add_directive("subjects", Subjects)
     app.add_post_transform(ListSubjects)
     app.add_css_file("reference.css")
+    app.add_js_file("reference.js", loading_method="defer")
     app.connect("config-inited", offer_source)
     app.connect("autodoc-process-docstring", drop_module_summary)
     app.connect("doctree-read", tabulate_names)
-    app.connect("html-page-context", add_script)
     return {"parallel_read_safe": True}

@@ -7,3 +7,8 @@ function goToEntry() {
 
 addEventListener("hashchange", goToEntry);
 goToEntry();
+
+// The theme gives no name to the arrow that unfolds the subjects in the sidebar.
+for (const arrow of document.querySelectorAll(".bd-sidebar-primary details > summary")) {
+  arrow.setAttribute("aria-label", `Pages of ${arrow.closest("li").querySelector("a").textContent}`);
+}

@@ -99,7 +99,8 @@ def smdp_evi(
 ) -> Plan:
     r"""SUCRL's planner (Eq. 5.2), which treats an option as a black box.
 
-    :math:`Lu(s) - u(s) = \max_o (\tilde R + \max_b b \cdot u - u(s)) / \tilde\tau`. For each
+    The increment :math:`Lu(s) - u(s)` is
+    :math:`\max_o (\tilde R + \max_b b \cdot u - u(s)) / \tilde\tau`. For each
     option, `radius` bounds the law of its end state, `reward_radius` its mean total reward and
     `duration_radius` its mean duration. An optimistic duration stays from `tau_min` to `tau_max`
     (by default the longest mean duration), and is long enough to earn its reward.

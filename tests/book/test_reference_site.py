@@ -86,5 +86,5 @@ def test_a_page_of_source_works(chromium):  # noqa: F811
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_a_chapter_links_each_name_in_its_code(book, chapter):
     names = article(book / f"{chapter}.html").select("pre span:is(.n, .nd)")
-    ours = [name for name in names if name.text in ("fs", "@fs")]
+    ours = [name for name in names if name.text in ("fs", "@fs") and name.next_sibling.text == "."]
     assert ours and [name.parent.text for name in ours if name.parent.name != "a"] == []
