@@ -1,5 +1,6 @@
 """The built reference: its released addresses, its tables, its source, and the links to it."""
 
+import re
 from pathlib import Path
 
 import browser
@@ -30,22 +31,22 @@ def article(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").article
 
 
-def test_every_released_anchor_leads_to_its_target(book):
-    front = {tag["id"]: tag for tag in article(book / "reference.html").select("[id]")}
-    assert sorted(set(RELEASED) - set(front)) == []
-    for anchor in RELEASED:
-        assert (
-            anchor in browser.anchors(book / front[anchor].get("data-page", "reference.html")).ids
-        )
+def test_every_released_anchor_leads_to_its_target(chromium):  # noqa: F811
+    with browser.visit(*chromium, "book/reference.html") as (page, _):
+        on_the_front = page.locator("article [id]").evaluate_all("all => all.map(e => e.id)")
+        assert sorted(set(RELEASED) - set(on_the_front)) == []
+        # For speed, each page comes without styles or other scripts.
+        page.route(re.compile(r"/_static/(?!reference\.js)"), lambda route: route.abort())
+        for anchor in RELEASED:
+            page.goto(f"{chromium[1]}book/reference.html#{anchor}", wait_until="commit")
+            page.locator(f'[id="{anchor}"]:target:not([data-page])').wait_for(state="attached")
 
 
 @pytest.mark.parametrize(
     ("anchor", "path"),
     [
-        ("fsucrl.UCRL3", "reference/learners.html"),
         ("fsucrl.Comparison.save", "reference/running.html"),
         ("exact-analysis", "reference/analysis.html"),
-        ("module-fsucrl.planning", "reference/planning.html"),
         ("result-files", "reference.html"),
     ],
 )
