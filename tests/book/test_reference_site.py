@@ -1,6 +1,5 @@
 """The built reference: its released addresses, its tables, its source, and the links to it."""
 
-import re
 from pathlib import Path
 
 import browser
@@ -31,15 +30,14 @@ def article(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").article
 
 
-def test_every_released_anchor_leads_to_its_target(chromium):  # noqa: F811
+def test_every_released_anchor_leads_to_its_target(chromium, book):  # noqa: F811
+    """Loading a page for each would be slow, so ask the browser where it would go."""
     with browser.visit(*chromium, "book/reference.html") as (page, _):
-        on_the_front = page.locator("article [id]").evaluate_all("all => all.map(e => e.id)")
-        assert sorted(set(RELEASED) - set(on_the_front)) == []
-        # For speed, each page comes without styles or other scripts.
-        page.route(re.compile(r"/_static/(?!reference\.js)"), lambda route: route.abort())
-        for anchor in RELEASED:
-            page.goto(f"{chromium[1]}book/reference.html#{anchor}", wait_until="commit")
-            page.locator(f'[id="{anchor}"]:target:not([data-page])').wait_for(state="attached")
+        addresses = page.evaluate("anchors => anchors.map(pageOf)", RELEASED)
+    assert set(RELEASED) <= browser.anchors(book / "reference.html").ids
+    for anchor, address in zip(RELEASED, addresses, strict=True):
+        assert address or not anchor.startswith("fsucrl.")
+        assert anchor in browser.anchors(book / (address or "reference.html")).ids
 
 
 @pytest.mark.parametrize(
