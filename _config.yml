@@ -29,7 +29,9 @@ sphinx:
   local_extensions:
     bookdownloads: book/_ext
     bookenv: book/_ext
+    booklinks: book/_ext
     booknumbers: book/_ext
+    bookreference: book/_ext
     bookrun: book/_ext
     booksolutions: book/_ext
   config:
@@ -50,6 +52,7 @@ sphinx:
     bibtex_default_style: plain
     autodoc_member_order: bysource
     autodoc_typehints: none
+    napoleon_use_param: false  # or parameters that share a description would each repeat it
     napoleon_custom_sections: [[Attributes, params_style]]  # allows several names on a line
     # One counter a chapter, so that Lemma 6.2 follows Theorem 6.1.
     prf_realtyp_to_countertyp:
