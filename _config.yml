@@ -2,7 +2,7 @@ title: Exploring with Options
 author: The fsucrl contributors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [_build, ".*", "**.ipynb_checkpoints", build, dist, tests, fsucrl]
+exclude_patterns: [_build, ".*", "**.ipynb_checkpoints", build, dist, notebooks, tests, fsucrl]
 bibtex_bibfiles: [book/refs.bib]
 
 execute:
@@ -16,7 +16,7 @@ parse:
 html:
   home_page_in_navbar: true
 
-# book/_ext/bookenv.py adds the Binder and source buttons when the repository's address is known.
+# book/_ext/bookenv.py adds the Binder, Colab and source buttons when the repository's address is known.
 repository: {url: ""}
 
 sphinx:
@@ -27,9 +27,12 @@ sphinx:
     - sphinx_proof
     - sphinx-mathjax-offline
   local_extensions:
+    bookdownloads: book/_ext
     bookenv: book/_ext
     bookfolds: book/_ext
+    booklinks: book/_ext
     booknumbers: book/_ext
+    bookreference: book/_ext
     bookrun: book/_ext
     booksearch: book/_ext
     booksolutions: book/_ext
@@ -59,6 +62,7 @@ sphinx:
     bibtex_default_style: plain
     autodoc_member_order: bysource
     autodoc_typehints: none
+    napoleon_use_param: false  # or parameters that share a description would each repeat it
     napoleon_custom_sections: [[Attributes, params_style]]  # allows several names on a line
     # One counter a chapter, so that Lemma 6.2 follows Theorem 6.1.
     prf_realtyp_to_countertyp:

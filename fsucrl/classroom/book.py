@@ -30,11 +30,15 @@ def without_solutions(notebook: Json) -> Json:
 
 
 def read(book: Path, *, solutions: bool = False) -> dict[str, Json]:
-    """Return the notebooks of a folder by name, by default without their solutions."""
+    """Return the notebooks of a folder by name, by default without their solutions.
+
+    A cell tagged ``source-only`` is for someone who opens the source itself, and is left out.
+    """
     notebooks = {}
     for path in sorted(book.glob("*.ipynb")):
         try:
             whole = parse(path.read_bytes())
+            whole["cells"] = [cell for cell in whole["cells"] if "source-only" not in tags(cell)]
             for_students = without_solutions(whole)
             notebooks[path.stem] = whole if solutions else for_students
         except ValueError as error:
@@ -64,8 +68,13 @@ def code(notebook: Json) -> list[str]:
 
 
 def copy_data(book: Path, out: Path) -> None:
-    """Copy the folders that chapters read, such as ``data``, and no notebook in them."""
+    """Copy the folders that chapters read, such as ``data``, and no notebook in them.
+
+    A folder that is named after a page, as ``reference`` is, holds more pages and no data.
+    """
     ignore = shutil.ignore_patterns(".*", "__pycache__", "*.ipynb")
     for folder in book.iterdir():
+        if (book / f"{folder.name}.md").exists():
+            continue
         if folder.is_dir() and not folder.name.startswith((".", "_")):
             shutil.copytree(folder, out / folder.name, ignore=ignore, dirs_exist_ok=True)
