@@ -26,7 +26,7 @@ ONE_OF_EACH_KIND = [
     "book/06_chains.html",
     "book/set4_norm.html",
     "book/notation.html",
-    "book/reference.html",
+    "book/reference/models.html",
     "book/source.html",
     "book/bibliography.html",
     "search.html?q=span+Azuma",
