@@ -1,4 +1,5 @@
 # make book    build the site in _build/html (SOLUTIONS=no leaves every solution out)
+# make pdf     build _build/pdf/book.pdf, and offer it on that site (SOLUTIONS=no likewise)
 # make lab     open the book in JupyterLab
 # make test    everything: lint, types, tests, notebooks, the build and the browser
 # make quick   lint, types and tests of the package alone
@@ -24,6 +25,10 @@ unexport PYTHONDONTWRITEBYTECODE
 
 book: $(INSTALLED)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --all
+
+.PHONY: pdf
+pdf: $(INSTALLED)
+	$(BIN)/jupyter-book build . --warningiserror --keep-going --builder custom --custom-builder pdf
 
 lab: warm
 	$(BIN)/jupyter lab book/welcome.ipynb

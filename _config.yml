@@ -16,6 +16,8 @@ parse:
 html:
   home_page_in_navbar: true
 
+latex: {use_jupyterbook_latex: false}  # book/_ext/bookpdf arranges the PDF
+
 # book/_ext/bookenv.py adds the Binder and source buttons when the repository's address is known.
 repository: {url: ""}
 
@@ -27,7 +29,11 @@ sphinx:
     - sphinx_proof
     - sphinx-mathjax-offline
   local_extensions:
-    {bookenv: book/_ext, booknumbers: book/_ext, bookrun: book/_ext, booksolutions: book/_ext}
+    bookenv: book/_ext
+    booknumbers: book/_ext
+    bookpdf: book/_ext
+    bookrun: book/_ext
+    booksolutions: book/_ext
   config:
     language: en
     html_title: Exploring with Options

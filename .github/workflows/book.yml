@@ -34,6 +34,10 @@ jobs:
         env:
           SOLUTIONS: ${{ vars.SOLUTIONS }}
         run: make book
+      - name: Add the PDF to the site
+        env:
+          SOLUTIONS: ${{ vars.SOLUTIONS || 'yes' }}
+        run: make pdf
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

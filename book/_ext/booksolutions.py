@@ -22,7 +22,8 @@ def source(app, docname) -> str:
 
 def start_afresh(app, config):
     """Remove what earlier builds left, before Sphinx loads any of it."""
-    if not config.with_solutions:
+    # The PDF clears its own folder, and reuses the pages of a site without solutions.
+    if not config.with_solutions and Path(app.outdir).name != "pdf":
         executed = Path(app.outdir).parent / "jupyter_execute"
         for folder in map(Path, (app.outdir, app.doctreedir, executed)):
             if folder.exists():
