@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -32,7 +33,6 @@ CHECK = """
 @fs.exercises.check("double", points=1)
 def check_double(double):
     assert double(2) == 4, "ocelot"
-check_double(double)
 """
 SOLUTION = """# Solution
 def aardvark(x):
@@ -105,8 +105,9 @@ def read(folder):
     """Return each page's text on one line, from the page that is numbered 1."""
     assert shutil.which("pdftotext"), "install poppler-utils"
     command = ["pdftotext", "-layout", folder / "_build/pdf/book.pdf", "-"]
-    pages = subprocess.check_output(command, encoding="utf-8").split("\f")
-    pages = [" ".join(page.split()) for page in pages]
+    text = subprocess.check_output(command, encoding="utf-8")
+    text = unicodedata.normalize("NFKC", text)  # plain letters for ligatures and italics
+    pages = [" ".join(page.split()) for page in text.split("\f")]
     return pages[page_of("See Lemma", pages) - 1 :]
 
 
@@ -152,9 +153,9 @@ def check_the_chapters(pages):
     text = " ".join(pages)
     assert "See Lemma A.1, (A.1), Lemma 1.1, (1.1), (S1.1), Exercise 1.1 and the reference." in text
     for mark in "A", "1", "S1":
-        assert re.search(rf"Lemma {mark}\.1 \(Small\) True\. \S+ ?= ?1 \({mark}\.1\)", text)
+        assert re.search(rf"Lemma {mark}\.1 \(Small\) True\. x ?= ?1 \({mark}\.1\)", text)
     assert page_of("Part II Second", pages) < page_of("Chapter 1 01_chapter", pages)
-    assert re.search(r"Sliders: Stay \S+ ?p = 0\.5", text)
+    assert "Sliders: Stay αp = 0.5" in text
     for printed in "50% of", "1,234", "ρ → √2", "odd?", "Never", "Always", "def double(x)":
         assert printed in text
     assert re.findall("folded|lemur|ocelot|quokka|tapir|verify|Not attempted|Passed", text) == []

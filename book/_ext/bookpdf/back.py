@@ -57,7 +57,7 @@ def take(page, env):
 
 
 def take_from_exercises(page):
-    """A hint or a cell of a solution belongs to the last exercise and part before it."""
+    """A hint or a solution's cell belongs to the last exercise and part before it."""
     exercises, current, part = {}, None, ""
     for node in list(page.findall(nodes.Element)):
         if is_exercise_node(node):

@@ -1,4 +1,4 @@
-"""The order of the book: its parts and chapters, and then what was moved to the back."""
+"""The order of the book: its parts and chapters, and then the matter at the back."""
 
 import re
 from collections import defaultdict

@@ -84,7 +84,8 @@ def figure(tag, folder, caption=()):
     image = Image.open(io.BytesIO(data)).convert("RGBA")
     paper = Image.new("RGB", image.size, "white")
     paper.paste(image, mask=image)
-    paper.save(folder / name)
+    # A widget's frame has few colours, and its white is a shade off.
+    paper.point(lambda level: 255 if level > 252 else level).save(folder / name)
     inches = int(tag.get("width", image.width)) / CSS_PIXELS_PER_INCH * PRINTED_SCALE
     return block("bookfigure", name, f"{inches:.2f}in", caption)
 

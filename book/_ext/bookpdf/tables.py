@@ -17,7 +17,7 @@ class Cell(NamedTuple):
 
 
 def write(head, body, caption):
-    """Return LaTeX for the rows of a table's head and body, which are lists of cells."""
+    """Return a table's LaTeX. Its head and body are rows, which are lists of cells."""
     columns = list(zip(*head, *body, strict=True))
     wanted = [max(width(cell.entry) for cell in column) for column in columns]
     least = [max(unbroken_width(cell.entry) for cell in column) for column in columns]

@@ -51,6 +51,12 @@ class Translator(LaTeXTranslator):
             text = re.sub(r"(?<=\w\w)(\\_|[./(])(?=\w\w)", r"\1\\bookbreak{}", text)
         self.body.append(text)
 
+    def visit_number_reference(self, node):
+        self.visit_reference(node)  # Sphinx would take the number from LaTeX's counters
+
+    def depart_number_reference(self, node):
+        self.depart_reference(node)
+
     def visit_math_block(self, node):
         tag = ""
         if node.get("label"):

@@ -28,7 +28,7 @@ def require_latex():
 
 
 def typeset(pdf):
-    """Make the PDF from the source beside it, or return the faults that prevent that."""
+    """Make the PDF from the source beside it, or return the faults that forbid it."""
     source, log = pdf.with_suffix(".tex"), pdf.with_suffix(".log")
     options = ["-norc", "-xelatex", "-interaction=nonstopmode", "-halt-on-error"]
     done = subprocess.run(
