@@ -1,11 +1,15 @@
 """Results, proofs, exercises and notes, with the numbers that the site gives them."""
 
+import re
+
 from docutils import nodes
 from sphinx.locale import admonitionlabels
 from sphinx_exercise.nodes import exercise_subtitle, is_exercise_node
 from sphinx_proof.nodes import proof_node
 
 from .markup import command, environment, raw, replace
+
+PART_HEADING = re.compile(r"Part \(\w\) \[[^]]*\]")
 
 
 def number(env, docname, counter, node):
@@ -43,6 +47,7 @@ def prepare(page, env):
     for formula in page.findall(nodes.math_block):
         if formula.get("label"):
             formula["number"] = number(env, docname, "displaymath", formula)
+    run_in_parts(page)
     # From the last to the first, so that a box is done before the one that holds it.
     for box in reversed(list(page.findall(nodes.Admonition))):
         if is_exercise_node(box):
@@ -53,6 +58,16 @@ def prepare(page, env):
             replace(box, proof(box[0]))
         elif not isinstance(box.parent, proof_node):
             replace(box, note(box, docname))
+
+
+def run_in_parts(page):
+    """Join a part's heading to its text, so that no page ends between the two."""
+    for heading in list(page.findall(nodes.paragraph)):
+        if PART_HEADING.fullmatch(heading.astext()):
+            text = heading.next_node(descend=False, siblings=True)
+            if isinstance(text, nodes.paragraph):
+                text[:0] = [*heading.children, nodes.Text(" ")]
+                heading.parent.remove(heading)
 
 
 def result(box, env, docname):

@@ -24,7 +24,7 @@ FONTS = r"""
 \setmathfont{TeX Gyre Pagella Math}
 \setmathfont{latinmodern-math.otf}[range=cal]
 \setsansfont{TeX Gyre Heros}[Scale=0.92]
-\setmonofont{DejaVu Sans Mono}[Scale=0.84]
+\setmonofont{DejaVu Sans Mono}[Scale=0.84, HyphenChar=None]
 \newfontfamily\booksymbolfont{DejaVu Sans}[Scale=0.88]
 """
 
@@ -38,7 +38,7 @@ def configure(app, config):
     config.latex_elements = {
         "papersize": "a4paper",
         "extraclassoptions": "openany",
-        "geometry": r"\usepackage[textwidth=150mm, hcentering, vmargin=27mm]{geometry}",
+        "sphinxsetup": "hmargin=30mm, vmargin=26mm",
         "polyglossia": "",
         "babel": r"\usepackage{babel}",
         "fontpkg": FONTS,

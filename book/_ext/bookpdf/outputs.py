@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bs4 import BeautifulSoup, NavigableString
 from docutils import nodes
-from PIL import Image
+from PIL import Image, ImageChops
 from sphinx.errors import ExtensionError
 
 from fsucrl.plots.display import CSS_PIXELS_PER_INCH
@@ -85,7 +85,9 @@ def figure(tag, folder, caption=()):
     paper = Image.new("RGB", image.size, "white")
     paper.paste(image, mask=image)
     # A widget's frame has few colours, and its white is a shade off.
-    paper.point(lambda level: 255 if level > 252 else level).save(folder / name)
+    paper = paper.point(lambda level: 255 if level > 252 else level)
+    _, top, _, bottom = ImageChops.invert(paper).getbbox() or (0, 0, *paper.size)
+    paper.crop((0, top, paper.width, bottom)).save(folder / name)
     inches = int(tag.get("width", image.width)) / CSS_PIXELS_PER_INCH * PRINTED_SCALE
     return block("bookfigure", name, f"{inches:.2f}in", caption)
 

@@ -1,5 +1,6 @@
 """Where the book's LaTeX differs from Sphinx's own."""
 
+import contextlib
 import re
 import unicodedata
 
@@ -8,6 +9,7 @@ from sphinx.writers.latex import LaTeXTranslator
 
 from . import tables
 
+SHORT_CODE = 8  # lines, up to which a block stays on one page
 ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
 # An accented letter, or a sign that is neither Latin nor common punctuation.
 SYMBOL = re.compile(r"\w[\u0302-\u0304]|[^\x00-\u017f–—‘’“”†…]")
@@ -48,8 +50,16 @@ class Translator(LaTeXTranslator):
         if not isinstance(node.parent, nodes.literal):
             text = SYMBOL.sub(symbol, text)
         elif not self.in_title:  # let a long name break
-            text = re.sub(r"(?<=\w\w)(\\_|[./(])(?=\w\w)", r"\1\\bookbreak{}", text)
+            text = re.sub(r"(?<=\w\w)(\\_|[./])(?=\w\w)", r"\1\\bookbreak{}", text)
         self.body.append(text)
+
+    def visit_literal_block(self, node):
+        is_short = len(node.astext().splitlines()) <= SHORT_CODE
+        self.body.append("\n\\begin{booktogether}" if is_short else "")
+        with contextlib.suppress(nodes.SkipNode):
+            super().visit_literal_block(node)
+        self.body.append("\\end{booktogether}\n" if is_short else "")
+        raise nodes.SkipNode
 
     def visit_number_reference(self, node):
         self.visit_reference(node)  # Sphinx would take the number from LaTeX's counters
