@@ -35,12 +35,14 @@ def prepare(page, folder):
 def without_checks(code):
     """Return a solution's code without its heading, its guards and calls of verify."""
     lines = dict(enumerate(code.splitlines(), start=1))
-    for statement in ast.parse(code).body:
-        if is_check(statement):
-            for number in range(statement.lineno, statement.end_lineno + 1):
-                lines.pop(number, None)
-    kept = [line for line in lines.values() if line != "# Solution"]
-    return "\n".join(kept).strip()
+    for statement in filter(is_check, ast.walk(ast.parse(code))):
+        for number in range(statement.lineno, statement.end_lineno + 1):
+            lines.pop(number, None)
+    rest = "\n".join(line for line in lines.values() if line != "# Solution").strip()
+    try:
+        return rest if ast.parse(rest).body else ""
+    except SyntaxError:  # a guard was the whole of a loop
+        return code
 
 
 def is_check(statement):

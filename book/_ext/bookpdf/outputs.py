@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import re
 from typing import NamedTuple
 
 from bs4 import BeautifulSoup, NavigableString
@@ -14,6 +15,7 @@ from fsucrl.plots.display import CSS_PIXELS_PER_INCH
 
 from .markup import block, command
 
+APOSTROPHE = re.compile(r"(?<=\w\w)'(?=s\b)")
 PRINTED_SCALE = 0.76  # makes a figure's lettering a little smaller than the text's
 
 
@@ -67,7 +69,7 @@ def inline(parent):
     result = []
     for tag in parent.children:
         if isinstance(tag, NavigableString):
-            result.append(nodes.Text(str(tag)))
+            result.append(nodes.Text(APOSTROPHE.sub("’", str(tag))))
         elif "math" in tag.get("class", []):
             result.append(nodes.math("", tag.get_text()[2:-2]))  # less \( and \)
         elif tag.name == "code":

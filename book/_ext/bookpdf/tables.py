@@ -80,7 +80,8 @@ def width(entry):
 def unbroken_width(entry):
     """A heading may wrap, but a number or a short label should not."""
     is_heading = isinstance(entry.parent.parent, nodes.thead)
-    if width(entry) < 18 and not is_heading:
+    is_computed = "computed" in entry.parent.parent.parent.parent["classes"]
+    if width(entry) < (28 if is_computed else 18) and not is_heading:
         return width(entry)
     words = [
         word_width(word, letter)
