@@ -1,9 +1,9 @@
 # make book    build the site in _build/html (SOLUTIONS=no leaves every solution out)
-# make pdf     build _build/pdf/book.pdf, and offer it on that site (SOLUTIONS=no likewise)
 # make lab     open the book in JupyterLab
 # make test    everything: lint, types, tests, notebooks, the build and the browser
 # make quick   lint, types and tests of the package alone
 # make bench   time the package and the notebooks (BESIDE=COMMIT times that commit too)
+# make pdf     build _build/pdf/book.pdf, and offer it on the site (takes SOLUTIONS=no too)
 # Each first installs requirements.txt into .venv, if that has not been done.
 
 PYTHON ?= python3

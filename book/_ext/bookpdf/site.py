@@ -47,7 +47,7 @@ def offer(pdf, site, with_solutions):
     shutil.copy(pdf, site / NAME)
     icon = '<i class="fas fa-file-pdf" aria-hidden="true"></i>'
     size = f"{pdf.stat().st_size / 1e6:.0f} MB"
-    fill(site, rf'<a href="\g<address>">{icon} The book as a PDF ({size})</a>')
+    fill(site, rf'{icon} <a href="\g<address>">The book as a PDF ({size})</a>')
 
 
 def fill(site, content):
