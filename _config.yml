@@ -16,6 +16,8 @@ parse:
 html:
   home_page_in_navbar: true
 
+latex: {use_jupyterbook_latex: false}  # book/_ext/bookpdf arranges the PDF
+
 # book/_ext/bookenv.py adds the Binder, Colab and source buttons when the repository's address is known.
 repository: {url: ""}
 
@@ -32,6 +34,7 @@ sphinx:
     bookfolds: book/_ext
     booklinks: book/_ext
     booknumbers: book/_ext
+    bookpdf: book/_ext
     bookreference: book/_ext
     bookrun: book/_ext
     booksearch: book/_ext
