@@ -3,6 +3,7 @@
 # make test    everything: lint, types, tests, notebooks, the build and the browser
 # make quick   lint, types and tests of the package alone
 # make bench   time the package and the notebooks (BESIDE=COMMIT times that commit too)
+# make pdf     build _build/pdf/book.pdf, and offer it on the site (takes SOLUTIONS=no too)
 # Each first installs requirements.txt into .venv, if that has not been done.
 
 PYTHON ?= python3
@@ -19,11 +20,14 @@ export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book lab test quick bench lint warm
+.PHONY: book pdf lab test quick bench lint warm
 .NOTPARALLEL:
 
 book: $(INSTALLED)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --all
+
+pdf: $(INSTALLED)
+	$(BIN)/jupyter-book build . --warningiserror --keep-going --builder custom --custom-builder pdf
 
 lab: warm
 	$(BIN)/fsucrl lab book
