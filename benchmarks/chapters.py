@@ -21,17 +21,18 @@ def probe():
     import ipywidgets
     seconds, slowest = time.process_time(), 0.0
     for box in [x for x in gc.get_objects() if type(x) is ipywidgets.VBox]:
-        *sliders, picture = box.children
+        *rows, message, picture, style = box.children
+        sliders = [row.children[0] for row in rows]
         moves = []
         for slider in sliders:
-            moves += [(slider, i) for i in [*range(len(slider.options)), slider.index]]
-        for corner in itertools.product(*[(0, len(s.options) - 1) for s in sliders]):
+            moves += [(slider, stop) for stop in [*range(slider.max + 1), slider.value]]
+        for corner in itertools.product(*[(0, slider.max) for slider in sliders]):
             moves += zip(sliders, corner)
-        for slider, index in moves:
+        for slider, stop in moves:
             began = time.process_time()
-            slider.index = index
+            slider.value = stop
             slowest = max(slowest, time.process_time() - began)
-            assert picture.value.startswith("<img"), picture.value
+            assert "<img" in picture.value, picture.value
     peak = next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line)
     print(json.dumps([seconds, int(peak) * 1024 / 1e6, slowest]))
 probe()
