@@ -43,7 +43,9 @@ def links(site):
 
 
 def test_names_are_linked_and_a_site_without_solutions_has_no_source(tmp_path):
-    write_book(tmp_path, chapter=CHAPTER, names=[new_markdown_cell(REFERENCE)])
+    write_book(tmp_path, chapter=CHAPTER, names=[])
+    (tmp_path / "book/names.ipynb").unlink()  # the reference is Markdown, and has no handout
+    (tmp_path / "book/names.md").write_text(f"# Names\n\n{REFERENCE}\n", encoding="utf-8")
     site, source = tmp_path / "_build/html", ["viewcode-link", "_modules/", "viewcode-block"]
     status, log = build(tmp_path, "yes")
     assert status == 0, log
