@@ -4,10 +4,13 @@ import json
 from pathlib import Path
 from urllib.parse import quote
 
+from sphinx.util import logging
+
 from fsucrl.classroom.handout import as_bytes
 from fsucrl.classroom.standalone import standalone_copies
 from fsucrl.cli.lab import FOLDER  # of the copies on Binder, and of the site's too
 
+logger = logging.getLogger(__name__)
 COLAB_BRANCH = "colab-notebooks"  # where the workflow puts the site's copies
 copies = {}  # by page
 
@@ -23,12 +26,16 @@ def make_copies(app, env):
         repository = options["repository_url"]
         archive = f"{repository}/archive/{quote(options['repository_branch'])}.zip"
         site = site or pages_address(repository)
-    notebooks = standalone_copies(
-        book,
-        solutions=app.config.with_solutions,
-        archive=archive,
-        site=f"{site}/book" if site else None,
-    )
+    try:
+        notebooks = standalone_copies(
+            book,
+            solutions=app.config.with_solutions,
+            archive=archive,
+            site=f"{site}/book" if site else None,
+        )
+    except ValueError as error:  # a page may use a directive that only Sphinx can show
+        logger.info("The buttons lead to the sources, and not to copies: %s", error)
+        return
     copies.update({f"book/{name}": notebook for name, notebook in notebooks.items()})
 
 

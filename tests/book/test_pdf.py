@@ -181,6 +181,7 @@ def test_new_data_runs_a_notebook_again_and_faults_fail_the_build(tmp_path):
     (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: book/welcome")
     status, log = build(tmp_path, "yes")
     assert status == 0, log
+    assert "not to copies" in log and "cannot show {raw}" in log
     (tmp_path / "book/data").mkdir()
     (tmp_path / "book/data/new.json").write_text("{}")
 
