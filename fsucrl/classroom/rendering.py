@@ -1,6 +1,5 @@
 """Students' cells as HTML, in which all that they typed stays text and nothing is fetched."""
 
-import importlib.metadata
 import re
 import shutil
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from .._support.files import atomic
 from .book import Json
+from .slides.libraries import mathjax_script
 
 _LONGEST_OUTPUT = 5_000  # characters
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -50,12 +50,11 @@ def write_page(path: Path, title: str, body: Sequence[str], *, mathjax: bool = F
 def copy_mathjax(folder: Path) -> bool:
     """Put MathJax in a folder, and say if it is installed. Without it, formulas stay as TeX."""
     try:
-        package = importlib.metadata.distribution("sphinx-mathjax-offline")
-    except importlib.metadata.PackageNotFoundError:
+        script = mathjax_script()
+    except ValueError:
         return False
-    script = package.locate_file("sphinx-mathjax-offline/static/mathjax/tex-svg-full.js")
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(str(script), folder / "mathjax.js")
+    shutil.copyfile(script, folder / "mathjax.js")
     (folder / "settings.js").write_text(_MATHJAX_SETTINGS, encoding="utf-8")
     return True
 

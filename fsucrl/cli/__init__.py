@@ -11,11 +11,11 @@ from collections.abc import Sequence
 
 from .._support.interrupts import plain_interrupts
 from .._support.version import __version__
-from ..classroom.slides.command import add_slides
 from .classroom import add_grade, add_handout
 from .common import say
 from .lab import add_lab
 from .reproduce import add_reproduce
+from .slides import add_slides
 
 _COMMANDS = [add_reproduce, add_lab, add_handout, add_grade, add_slides]
 

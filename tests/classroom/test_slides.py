@@ -267,7 +267,7 @@ def test_a_missing_package_is_named(sources, tmp_path, capsys, monkeypatch):
 
 
 def test_the_parser_needs_no_jupyter():
-    script = "import sys, fsucrl.classroom.slides.command; print(*sys.modules)"
+    script = "import sys, fsucrl.cli.slides; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"nbclient", "nbformat", "jupyter_client", "sphinx"} & set(loaded)
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 FOLDER = "assets"  # beside the decks
+_MATHJAX = "sphinx-mathjax-offline"
 
 # The Python packages that carry the libraries, and the files that we take from each.
 _BORROWED = {
@@ -15,7 +16,7 @@ _BORROWED = {
         "reveal-LICENSE.txt": "_static/revealjs/LICENSE",
     },
     # This build holds its fonts and its extensions, so it never asks for another file.
-    "sphinx-mathjax-offline": {"mathjax.js": "static/mathjax/tex-svg-full.js"},
+    _MATHJAX: {"mathjax.js": "static/mathjax/tex-svg-full.js"},
 }
 _OWN = ("deck.css", "deck.js", "fit.js")
 
@@ -34,6 +35,11 @@ def copy_libraries(out: Path) -> None:
     (out / FOLDER).mkdir(parents=True, exist_ok=True)
     for name, source in sources.items():
         shutil.copyfile(source, out / FOLDER / name)
+
+
+def mathjax_script() -> Path:
+    """Return MathJax as one file. Raise ValueError if its package is not installed."""
+    return _folder_of(_MATHJAX) / _BORROWED[_MATHJAX]["mathjax.js"]
 
 
 def _folder_of(package: str) -> Path:

@@ -1,11 +1,11 @@
 """The subcommand ``fsucrl slides``."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import Any
 
-from .libraries import require_libraries
+from ..classroom.slides.libraries import require_libraries
+from .common import say
 
 
 def add_slides(commands: Any) -> None:
@@ -29,13 +29,13 @@ def _slides(args: argparse.Namespace) -> int:
     if args.jobs < 1:
         raise ValueError(f"--jobs is {args.jobs}; give a whole number of at least 1")
     require_libraries()
-    from .decks import write_decks  # it imports Jupyter
+    from ..classroom.slides.decks import write_decks  # it imports Jupyter
 
     written = 0
     status = 0
     for outcome in write_decks(args.book, args.out, args.chapters, args.jobs):
         if outcome.error:
-            print(f"fsucrl: error: {outcome.error}", file=sys.stderr, flush=True)
+            say(f"error: {outcome.error}")
             status = 1
         else:
             print(f"wrote {outcome.path}", flush=True)
