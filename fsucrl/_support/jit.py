@@ -24,7 +24,8 @@ import numpy as np
 from numba.core import event
 from numba.extending import overload, register_jitable
 
-from .linking import FOR_HELPERS, FOR_KERNELS
+from .compiler import FOR_HELPERS, FOR_KERNELS, IS_USED
+from .compiler import by_reference as by_reference
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,7 +33,16 @@ NOTICE = "fsucrl: compiling, which can take half a minute; the result is cached"
 
 # Without reference counting, which would cost more than the work of most functions.
 _LEAN = {"_nrt": False, "error_model": "numpy"}
-_HELPER = {**_LEAN, **FOR_HELPERS, "no_cfunc_wrapper": True}
+# A helper would take any option that is left out here from its caller.
+_HELPER: Any = {
+    **_LEAN,
+    **FOR_HELPERS,
+    "no_cfunc_wrapper": True,
+    "forceinline": False,
+    "fastmath": False,
+}
+_INLINE = {**_HELPER, "forceinline": True}
+_SUMMING = {**_INLINE, "fastmath": {"reassoc", "contract"}}
 
 # The other folders whose compiled code a folder's kernels can call. A planner calls every kind of
 # confidence set, and also the models that a learner draws.
@@ -47,8 +57,10 @@ def _digest(file: Path) -> str:
     numba checks a cached function against its own file only, and would keep the old code of a
     helper that was edited elsewhere. So the digest is made part of the kernel's name in the cache.
     """
-    digest = hashlib.sha256(Path(__file__).read_bytes())
-    digest.update(Path(__file__).with_name("bits.py").read_bytes())
+    here = Path(__file__)
+    digest = hashlib.sha256(str(IS_USED).encode())
+    for path in here, here.with_name("bits.py"), *sorted(here.parent.glob("compiler/*.py")):
+        digest.update(path.read_bytes())
     folder = file.parent
     for name in (folder.name, *_CALLS.get(folder.name, ()), *_CALLS.get(file.name, ())):
         for path in sorted(folder.with_name(name).glob("*.py")):
@@ -112,12 +124,12 @@ def helper(function: F) -> F:
 
 def inline(function: F) -> F:
     """Like `helper`, for a function so small or so busy that it is copied into its callers."""
-    return register_jitable(forceinline=True, **_HELPER)(function)
+    return register_jitable(**_INLINE)(function)
 
 
 def summing(function: F) -> F:
     """Like `inline`, with leave to reorder sums, so that they use vector instructions."""
-    return register_jitable(forceinline=True, fastmath={"reassoc", "contract"}, **_HELPER)(function)
+    return register_jitable(**_SUMMING)(function)
 
 
 def by_class(function: F) -> F:
@@ -131,8 +143,7 @@ def by_class(function: F) -> F:
     def method_of(owner_type: Any, *other_types: Any) -> Any:
         return getattr(owner_type.instance_class, function.__name__)
 
-    options: Any = {"forceinline": True, **_HELPER}
-    overload(function, strict=False, jit_options=options)(method_of)
+    overload(function, strict=False, jit_options=_INLINE)(method_of)
     return function
 
 

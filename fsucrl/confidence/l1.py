@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._support.checks import finite, number, whole
-from .._support.jit import nonnegative
+from .._support.jit import by_reference, nonnegative
 from .._support.types import Floats, Ints
 from .floors import largest_support
 from .level import Level
@@ -93,6 +93,7 @@ def maximize_l1(p_hat: ArrayLike, radius: float, values: ArrayLike) -> Floats:
     return q
 
 
+@by_reference
 class L1Balls(NamedTuple):
     """`maximize_l1` for many sparse rows (the book's Algorithm 2.1). See `sets` for the methods."""
 

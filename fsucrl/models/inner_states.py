@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._support.jit import allocating
+from .._support.jit import kernel
 from .._support.sparse import offsets_of, owners
 from .._support.types import Bools, Floats, Ints
 from .problem import Problem
@@ -65,25 +65,23 @@ class InnerStates:
         mass = np.empty(most_entries)
         table = self.offsets, self.states, self.pairs, self.termination
         plain_rows = pair_rows[0], pair_rows[1], pair_rows[2]
-        _fill_chains(*table, self.n_states, plain_rows, (indptr, nodes, mass))
+        node_of = np.full(self.n_states, -1)
+        _fill_chains(*table, node_of, plain_rows, (indptr, nodes, mass))
         return indptr, nodes[: indptr[-1]], mass[: indptr[-1]]
 
 
-@allocating
+@kernel
 def _fill_chains(
     offsets: Ints,
     states: Ints,
     pairs: Ints,
     termination: Floats,
-    n_states: int,
+    node_of: Ints,  # by state: its node in the latest option to have it
     pair_rows: tuple[Ints, Ints, Floats],
     chain_rows: tuple[Ints, Ints, Floats],
 ) -> None:
     pair_indptr, successors, pair_mass = pair_rows
     indptr, nodes, mass = chain_rows
-    node_of = np.empty(n_states, np.int64)  # by state: its node in the latest option to have it
-    for state in range(n_states):
-        node_of[state] = -1
     n_entries = 0
     for option in range(len(offsets) - 1):
         first = offsets[option]

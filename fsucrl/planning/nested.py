@@ -14,7 +14,7 @@ The book starts from u = 0. A learner starts from its last episode's values, or 
 import math
 from typing import Any, NamedTuple
 
-from .._support.jit import inline, nonnegative
+from .._support.jit import by_reference, inline, nonnegative
 from .._support.records import Record
 from .._support.types import Floats, Ints
 from ..confidence.sets import maximum, prepare
@@ -31,6 +31,7 @@ class InnerLoop(Record):
     sweeps: int  # since it last found a worth
 
 
+@by_reference
 class NestedWorth(NamedTuple):
     """An option is worth the best gain of any plausible chain, as in Eq. (8.1) of the book."""
 

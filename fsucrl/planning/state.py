@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from .._support.jit import by_reference
 from .._support.records import Record
 from .._support.types import Floats, Ints
 
@@ -26,6 +27,7 @@ class Status(Record):
     work_left: int  # before the next pause
 
 
+@by_reference
 class Solver(NamedTuple):
     """The arrays of one planner. A choice is a pair ``s * A + a``, or an option."""
 
@@ -42,6 +44,7 @@ class Solver(NamedTuple):
     status: Status
 
 
+@by_reference
 class Controls(NamedTuple):
     """The settings for one call of the compiled loop."""
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.bits import Words
-from .._support.jit import inline
+from .._support.jit import by_reference, inline
 from .._support.types import Ints
 from ..learners.episodes import Budget
 from ..models.interface import Model, primitive
@@ -20,6 +20,7 @@ from .graph import BUDGET_AT, Tables
 STRICT_KINDS = ("choices", "option_steps", "steps")
 
 
+@by_reference
 class Budgets(NamedTuple):
     """What each position spends, and how much is left."""
 

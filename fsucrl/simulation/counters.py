@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._support.jit import helper, inline, kernel, nonnegative
-from .._support.types import Floats, Ints
+from .._support.jit import by_reference, helper, inline, kernel, nonnegative
+from .._support.types import Floats, Ints, frozen
 from ..learners.counts import SparseCounts
 from .draws import binomial
 from .graph import Graph
 from .stepping import Walk
 
 
+@by_reference
 class Counters(NamedTuple):
     """Sums of edge counts, and where each edge belongs in them."""
 
@@ -114,14 +115,5 @@ def _fill_seen(
 
 
 def means(totals: Floats | Ints, visits: Ints) -> Floats:
-    """Return ``totals / max(visits, 1)`` as a read-only array with the shape of `visits`."""
-    result = np.empty(visits.shape)
-    _fill_means(totals, visits, result)
-    result.setflags(write=False)
-    return result
-
-
-@kernel
-def _fill_means(totals: Floats | Ints, visits: Ints, result: Floats) -> None:
-    for place in range(len(totals)):
-        result.flat[place] = totals[place] / max(visits.flat[place], 1)
+    """Return each total over its number of visits, or 0 if there is none, as a read-only array."""
+    return frozen(totals / np.maximum(visits, 1.0))

@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from .._support.bits import U, Words
-from .._support.jit import allocating, inline
+from .._support.jit import by_reference, inline, kernel
 from .._support.sparse import offsets_of, owners, ranges
 from .._support.types import Bools, Floats, Ints
 from ..models.interface import Model, primitive
@@ -29,6 +29,7 @@ _TIME_AT = U(37)
 BUDGET_AT = U(38)
 
 
+@by_reference
 class Graph(NamedTuple):
     """What the kernels read. The choices are the model's own, and then the lotteries."""
 
@@ -42,6 +43,7 @@ class Graph(NamedTuple):
     slots: Words  # the alias tables; see `draw`
 
 
+@by_reference
 class Ends(NamedTuple):
     """The states in which each choice can end."""
 
@@ -160,9 +162,16 @@ def _ends(model: Model, start: Ints) -> Ends:
     return Ends(ends.indptr.astype(np.int64), ends.indices.astype(np.int64), is_likely)
 
 
-@allocating
 def set_probabilities(graph: Graph, words: Words, nodes: Ints, probability: Floats) -> None:
     """Fill the shares and the alias slots of some nodes, from a probability for each edge."""
+    room = 2 * np.diff(graph.indptr).max()  # for the slots of the widest node
+    _fill_slots(graph, words, nodes, probability, np.empty(room), np.empty(room, np.int64))
+
+
+@kernel
+def _fill_slots(
+    graph: Graph, words: Words, nodes: Ints, probability: Floats, mass: Floats, stack: Ints
+) -> None:
     for node in nodes:
         first_edge = graph.indptr[node]
         stop_edge = graph.indptr[node + 1]
@@ -175,14 +184,13 @@ def set_probabilities(graph: Graph, words: Words, nodes: Ints, probability: Floa
         first_slot = np.int64(words[node] & _LOW_HALF)
         n_slots = 1 << np.int64((words[node] >> _SIZE_AT) & U(31))
         slots = graph.slots[first_slot : first_slot + n_slots]
-        mass = np.empty(n_slots)
         for k in range(n_slots):
             edge = min(first_edge + k, stop_edge - 1)
             mass[k] = probability[edge] / total * n_slots if first_edge + k < stop_edge else 0.0
             slots[k, 0] = U(0)
             slots[k, 1] = U(edge) << _SIZE_AT | U(graph.goal[edge])
             slots[k, 2] = slots[k, 1]
-        _balance(slots, mass, np.empty(n_slots, np.int64))
+        _balance(slots, mass, stack)
 
 
 @inline
@@ -191,7 +199,7 @@ def _balance(slots: Words, mass: Floats, stack: Ints) -> None:
 
     The small slots stack up from the left of `stack`, and the large ones from its right.
     """
-    size = len(mass)
+    size = len(slots)
     n_small = 0
     n_large = 0
     for k in range(size):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._support.jit import helper
+from .._support.jit import by_reference, helper
 from .._support.records import Record
 from .._support.types import Ints
 from .graph import Graph, duration, n_nodes
@@ -70,6 +70,7 @@ class Sizes(Record):
     closed: int
 
 
+@by_reference
 class Chain(NamedTuple):
     """The sites, legs and ways, in arrays of which `sizes` gives the part in use."""
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from .._support.jit import helper
+from .._support.jit import by_reference, helper
 from .._support.records import Record
 from .._support.types import Floats, Ints
 from .budgets import Budgets, spend_many
@@ -29,6 +29,7 @@ class LeapState(Record):
     least_stake: int  # for which it asks
 
 
+@by_reference
 class Leaper(NamedTuple):
     """What `leap` keeps between calls."""
 

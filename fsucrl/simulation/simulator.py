@@ -135,7 +135,10 @@ class Simulator:
 
     def reward_means(self, visits: Ints) -> tuple[Floats, Floats]:
         """Return each pair's mean reward, and the mean of its square."""
-        return means(self.counters.pair_rewards, visits), means(self.counters.pair_squares, visits)
+        divisor = np.maximum(visits, 1.0)
+        rewards = self.counters.pair_rewards.reshape(visits.shape) / divisor
+        squares = self.counters.pair_squares.reshape(visits.shape) / divisor
+        return frozen(rewards), frozen(squares)
 
     def seen_transitions(self) -> SparseCounts | DeferredCounts:
         moves = self.mdp.pair_transitions

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.bits import bits
-from .._support.jit import helper, inline, nonnegative
+from .._support.jit import by_reference, helper, inline, nonnegative
 from .._support.records import Record
 from .._support.types import Bools, Ints
 from .budgets import spend_one
@@ -32,6 +32,7 @@ class PoolUse(Record):
     unread: int  # entries that have been revealed and not yet walked
 
 
+@by_reference
 class Stacks(NamedTuple):
     """The revealed blocks, and the working space of a batch."""
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .._support.bits import STRIDE, U, Words, bits, scramble
-from .._support.jit import helper, inline
+from .._support.jit import by_reference, helper, inline
 from .._support.records import Record
 from .._support.types import Ints
 from .budgets import Budgets, spend_one
@@ -33,6 +33,7 @@ class Progress(Record):
     work: int  # so far, in about the time of one plain step
 
 
+@by_reference
 class Walk(NamedTuple):
     """What changes as the agent moves."""
 

@@ -30,7 +30,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._support.bits import uniform
-from .._support.jit import helper, kernel
+from .._support.jit import by_reference, helper, kernel
 from .._support.records import Record
 from .._support.types import Ints
 from .budgets import Budgets, spend_many
@@ -58,6 +58,7 @@ class Search(Record):
     n_waiting: int
 
 
+@by_reference
 class Wells(NamedTuple):
     """What `cross_wells` keeps between calls."""
 
