@@ -1,13 +1,13 @@
 """Balls in the L1 norm: UCRL's confidence sets (chapters 2 and 3)."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._support.checks import finite, number, whole
-from .._support.jit import by_reference, nonnegative
+from .._support.jit import by_reference, kernel, nonnegative
 from .._support.types import Floats, Ints
 from .floors import largest_support
 from .level import Level
@@ -29,12 +29,13 @@ def l1_radius(
     0.889
     """
     level = Level.checked(time, delta, n_states, n_actions)
-    return _l1_radius(finite("visits", visits, 0), level)
+    return _after_one_visit(level) / np.sqrt(np.maximum(finite("visits", visits, 0), 1.0))
 
 
-def _l1_radius(visits: ArrayLike, level: Level, alpha: float = 1.0) -> Floats:
+def _after_one_visit(level: Level) -> Any:
+    """Return the radius for N = 1: by row, if the level has a number of states for each."""
     log = math.log(2 * level.n_actions * level.time / level.delta)
-    return alpha * (14 * log * level.n_states) ** 0.5 / np.sqrt(np.maximum(visits, 1.0))
+    return (14 * log * level.n_states) ** 0.5
 
 
 def weissman_radius(visits: ArrayLike, *, support_size: int, delta: float) -> Floats:
@@ -153,7 +154,7 @@ def l1_balls(rows: Rows, radius: Floats, n_columns: int, p_min: float | None = N
 
 def holds_everything(most_visits: int, level: Level, alpha: float) -> bool:
     """Say whether even the smallest ball of the bound "hoeffding" holds every distribution."""
-    return bool(_l1_radius(most_visits, level, alpha) >= 2)
+    return alpha * _after_one_visit(level) / math.sqrt(max(most_visits, 1)) >= 2
 
 
 def whole_balls(n_rows: int) -> L1Balls:
@@ -166,4 +167,13 @@ def hoeffding_balls(
     rows: Rows, visits: Ints, level: Level, alpha: float, n_columns: int
 ) -> L1Balls:
     """Return the sets of the bound "hoeffding"."""
-    return L1Balls(*rows, _l1_radius(visits, level, alpha))
+    roots = np.empty(len(visits))
+    _fill_roots(visits, roots)
+    return L1Balls(*rows, alpha * _after_one_visit(level) / roots)
+
+
+@kernel
+def _fill_roots(visits: Ints, roots: Floats) -> None:
+    """Fill in √max(1, N). For a small model, this takes half the time that NumPy does."""
+    for row in range(len(roots)):
+        roots[row] = math.sqrt(visits[row]) if visits[row] > 1 else 1.0

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .._support.jit import helper, kernel, nonnegative, specialised
+from .._support.jit import helper, inline, kernel, nonnegative, specialised
 from .._support.types import Floats, Ints
-from ..confidence.sets import Sets
+from ..confidence.sets import Sets, highest
 from .plan import Plan
 from .planner import Planner
 from .state import Solver
@@ -42,18 +42,19 @@ def solve_whole(planner: Planner, rewards: Floats, tolerance: float) -> Plan:
 @kernel
 def _take_best_rewards(solver: Solver, rewards: Floats, draws: Floats, tie: float) -> None:
     """Fill the solver. Of the n best actions in a state, a draw in [0, 1) picks the ⌊n draw⌋-th."""
+    are_equal = True  # as they are until some pair has been taken many times
+    for pair in range(len(rewards)):
+        are_equal &= rewards[pair] == rewards[0]
+
     for index in range(len(solver.states)):
         state = nonnegative(solver.states[index])
         first = nonnegative(solver.offsets[state])
         stop = solver.offsets[state + 1]
-        best = -math.inf
-        least = math.inf
-        for place in range(first, stop):
-            reward = rewards[nonnegative(solver.choices[place])]
-            best = reward if reward > best else best
-            least = reward if reward < least else least
+        least = best = rewards[0]
+        if not are_equal:
+            least, best = _extremes(solver.choices, first, stop, rewards)
         solver.values[state] = best
-        if least >= best - tie:  # all tie, as they do until one has been taken many times
+        if least >= best - tie:
             winner = first + int((stop - first) * draws[index])
             solver.best[state] = solver.choices[nonnegative(winner)]
         else:
@@ -61,14 +62,24 @@ def _take_best_rewards(solver: Solver, rewards: Floats, draws: Floats, tie: floa
                 solver.choices[first:stop], rewards, best - tie, draws[index]
             )
 
-    gain = -math.inf
-    for state in solver.targets:
-        gain = max(gain, solver.values[nonnegative(state)])
+    gain = highest(solver.values, solver.targets, 0, len(solver.targets))
     for state in solver.states:
         solver.increments[nonnegative(state)] = gain
     solver.status.gain = gain
     solver.status.span = 0.0
     solver.status.sweeps = 1
+
+
+@inline
+def _extremes(choices: Ints, first: int, stop: int, rewards: Floats) -> tuple[float, float]:
+    """Return the least and the largest reward of ``choices[first:stop]``."""
+    least = math.inf
+    best = -math.inf
+    for place in range(first, stop):
+        reward = rewards[nonnegative(choices[place])]
+        least = reward if reward < least else least
+        best = reward if reward > best else best
+    return least, best
 
 
 @helper

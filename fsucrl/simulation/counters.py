@@ -114,6 +114,14 @@ def _fill_seen(
     new_indptr[len(indptr) - 1] = kept
 
 
-def means(totals: Floats | Ints, visits: Ints) -> Floats:
+def means(totals: Floats, visits: Ints) -> Floats:
     """Return each total over its number of visits, or 0 if there is none, as a read-only array."""
-    return frozen(totals / np.maximum(visits, 1.0))
+    result = np.empty(len(totals))
+    _fill_means(totals, visits, result)
+    return frozen(result)
+
+
+@kernel
+def _fill_means(totals: Floats, visits: Ints, result: Floats) -> None:
+    for place in range(len(totals)):
+        result[place] = totals[place] / (visits[place] or 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .._support.jit import helper, kernel
 from .._support.types import Floats, Ints
 from ..learners.episodes import ENDLESS
-from .budgets import is_strictly_spent
+from .budgets import Budgets, is_strictly_spent
 from .counters import Counters, add_new_steps
 from .graph import Graph, n_nodes
 from .leaping import begin_leaping, finish_or_ask, leap
@@ -52,9 +52,10 @@ def advance(
     progress = walk.progress
     may_leap = len(stacks.pool) > 0
     if progress.phase == BEGINNING:
-        begin(graph, walk)
+        allow_a_step(walk.budgets)
         progress.phase = BEGUN
     if progress.phase == BEGUN:
+        link_decisions(graph, walk, 0, len(walk.chosen))
         if may_leap:
             begin_leaping(graph, walk, leaper)
         progress.phase = FOLLOWING
@@ -91,18 +92,24 @@ def advance(
 
 
 @helper
-def begin(graph: Graph, walk: Walk) -> None:
-    """Make each decision act as the first node of its choice, and let every budget allow a step."""
+def allow_a_step(budgets: Budgets) -> None:
+    """Raise every limit to at least 1."""
+    for counter in range(len(budgets.left)):
+        budgets.left[counter] = max(1, budgets.left[counter])
+    budgets.left[0] = ENDLESS
+
+
+@helper
+def link_decisions(graph: Graph, walk: Walk, first_state: int, stop_state: int) -> None:
+    """Make the decision in each of these states act as the first node of its choice."""
     budgets = walk.budgets
-    for state, choice in enumerate(walk.chosen):
+    for state in range(first_state, stop_state):
+        choice = walk.chosen[state]
         if choice >= 0:
             decision = n_nodes(graph) + state
             budgets.words[decision] = budgets.words[graph.first_node[choice]]
             for kind in range(len(budgets.others)):
                 budgets.others[kind, decision] = budgets.others[kind, graph.first_node[choice]]
-    for counter in range(len(budgets.left)):
-        budgets.left[counter] = max(1, budgets.left[counter])
-    budgets.left[0] = ENDLESS
 
 
 @helper

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._support.jit import kernel, specialised
-from .._support.types import Floats, Ints, frozen
+from .._support.types import Bools, Floats, Ints, frozen
 from ..learners.counts import DeferredCounts, SparseCounts
 from ..models.interface import Model, primitive
 from .counters import Counters, add_node, means, seen_entries
-from .episode import Checkpoints, begin, stop_before_choice
-from .graph import Graph
+from .episode import Checkpoints, allow_a_step, link_decisions, stop_before_choice
+from .graph import Graph, n_nodes
 from .simulator import WORK_BETWEEN_PAUSES, Simulator
 from .stepping import BEGINNING, BEGUN, Walk, force_move, node_at, step
 
@@ -32,6 +32,7 @@ class Recent(NamedTuple):
 
     rewards: Floats  # by pair: the mean
     squares: Floats  # by pair: the mean of the square
+    has_new_means: Bools  # one flag: whether those two have changed since they were handed out
     nodes: Ints  # by step of this episode; its length is the most that a short episode takes
     entries: Ints  # by step since the last copy of the counts: its place among the transitions
 
@@ -58,9 +59,14 @@ class ShortEpisodeSimulator(Simulator):
         return is_over
 
     def reward_means(self, visits: Ints) -> tuple[Floats, Floats]:
-        rewards = frozen(self.recent.rewards.reshape(visits.shape).copy())
-        squares = frozen(self.recent.squares.reshape(visits.shape).copy())
-        return rewards, squares
+        """Hand out the same read-only arrays again while they hold. Most steps pay nothing."""
+        recent = self.recent
+        if recent.has_new_means[0]:
+            recent.has_new_means[0] = False
+            rewards = frozen(recent.rewards.reshape(visits.shape).copy())
+            squares = frozen(recent.squares.reshape(visits.shape).copy())
+            self.handed_out = rewards, squares
+        return self.handed_out
 
     def seen_transitions(self) -> DeferredCounts:
         """Leave the work until the counts are read. Early in a run, UCRL never reads them."""
@@ -77,6 +83,7 @@ class ShortEpisodeSimulator(Simulator):
         self.recent = Recent(
             rewards=means(counters.pair_rewards, counters.pair_visits).copy(),
             squares=means(counters.pair_squares, counters.pair_visits).copy(),
+            has_new_means=np.ones(1, bool),
             nodes=np.empty(1 + self.mdp.n_states // 4, np.int64),
             entries=np.empty(len(self.entry_counts), np.int64),
         )
@@ -103,13 +110,15 @@ def walk_short(
     `recent.entries` holds `n_noted` steps already.
     """
     progress = walk.progress
-    begin(graph, walk)
+    allow_a_step(walk.budgets)
     progress.remaining = checkpoints.times[progress.checkpoint] - progress.steps
     most_steps = min(len(recent.nodes), len(recent.entries) - n_noted, progress.remaining - 1)
 
     n_steps = 0
     is_over = False
     while n_steps < most_steps and not is_over:
+        state = progress.position - n_nodes(graph)
+        link_decisions(graph, walk, state, state + 1)
         node = node_at(graph, walk, progress.position)
         is_over = step(graph, walk, 1) == 0
         if is_over and stop_before_choice(graph, walk):
@@ -131,6 +140,8 @@ def walk_short(
         checkpoints.earned[progress.checkpoint] += earned
         checkpoints.gaps[progress.checkpoint] += gaps
         pair = counters.pair[node]
-        recent.rewards[pair] = counters.pair_rewards[pair] / counters.pair_visits[pair]
-        recent.squares[pair] = counters.pair_squares[pair] / counters.pair_visits[pair]
+        if counters.pair_rewards[pair]:  # otherwise both means are still 0
+            recent.rewards[pair] = counters.pair_rewards[pair] / counters.pair_visits[pair]
+            recent.squares[pair] = counters.pair_squares[pair] / counters.pair_visits[pair]
+            recent.has_new_means[0] = True
     return True

@@ -135,10 +135,10 @@ class Simulator:
 
     def reward_means(self, visits: Ints) -> tuple[Floats, Floats]:
         """Return each pair's mean reward, and the mean of its square."""
-        divisor = np.maximum(visits, 1.0)
-        rewards = self.counters.pair_rewards.reshape(visits.shape) / divisor
-        squares = self.counters.pair_squares.reshape(visits.shape) / divisor
-        return frozen(rewards), frozen(squares)
+        counters = self.counters
+        rewards = means(counters.pair_rewards, counters.pair_visits)
+        squares = means(counters.pair_squares, counters.pair_visits)
+        return rewards.reshape(visits.shape), squares.reshape(visits.shape)
 
     def seen_transitions(self) -> SparseCounts | DeferredCounts:
         moves = self.mdp.pair_transitions
@@ -152,8 +152,8 @@ class Simulator:
         indptr = ends.indptr[: len(runs) + 1]
         return (
             runs,
-            means(counters.choice_rewards, runs),
-            means(counters.choice_steps, runs),
+            means(counters.choice_rewards, counters.choice_visits),
+            means(counters.choice_steps.astype(float), counters.choice_visits),
             seen_entries(indptr, ends.states, counters.end_counts, self.mdp.n_states),
         )
 

@@ -17,7 +17,7 @@ PAUSED = 3  # so that Python can hear Ctrl-C
 
 # The phases of an episode.
 BEGINNING = 0
-BEGUN = 1  # the budgets are set, and nothing is yet prepared for leaping
+BEGUN = 1  # the budgets are set, and nothing else is prepared
 FOLLOWING = 2  # the policy, within the budget
 FINISHING = 3  # the budget is spent, and the running choice goes on to its end
 

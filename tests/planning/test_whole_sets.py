@@ -29,26 +29,28 @@ def untried():
     return recorder.problem, sets
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_plan_is_that_of_the_iteration(untried, seed, monkeypatch):
+@pytest.mark.parametrize(("seed", "n_levels"), [(0, 3), (1, 3), (2, 3), (0, 1)])
+def test_the_plan_is_that_of_the_iteration(untried, seed, n_levels, monkeypatch):
     problem, sets = untried
-    rewards = np.random.default_rng(seed).integers(3, size=problem.available.shape) / 4
+    rewards = 1 - np.random.default_rng(seed).integers(n_levels, size=problem.available.shape) / 4
     plain = fs.planning.EVI(problem).solve(rewards, sets, tolerance=1e-12)
     monkeypatch.setattr(whole_sets, "MANY_STATES", 1)
     fast = fs.planning.EVI(problem).solve(rewards, sets, tolerance=1e-12)
 
-    assert fast.n_iterations == 1 < plain.n_iterations
+    assert fast.n_iterations == 1
+    assert plain.n_iterations > 1 or n_levels == 1
     assert fast.gain == pytest.approx(plain.gain)
     np.testing.assert_allclose(fast.values, plain.values, atol=1e-10)
     np.testing.assert_allclose(fast.increments, plain.increments, atol=1e-10)
     np.testing.assert_array_equal(fast.policy, plain.policy)
 
 
-def test_tied_actions_have_equal_chances(untried, monkeypatch):
+@pytest.mark.parametrize("worst", [0.5, 1])
+def test_tied_actions_have_equal_chances(untried, worst, monkeypatch):
     problem, sets = untried
     monkeypatch.setattr(whole_sets, "MANY_STATES", 1)
     rewards = np.ones(problem.available.shape)
-    rewards[::2, 1] = 0.5
+    rewards[::2, 1] = worst
     planner = fs.planning.EVI(problem, np.random.default_rng(0))
 
     taken = np.zeros(rewards.shape)
