@@ -41,7 +41,7 @@ _HELPER: Any = {
     "forceinline": False,
     "fastmath": False,
 }
-_INLINE = {**_HELPER, "forceinline": True}
+_INLINE: Any = {**_HELPER, "forceinline": True}
 _SUMMING = {**_INLINE, "fastmath": {"reassoc", "contract"}}
 
 # The other folders whose compiled code a folder's kernels can call. A planner calls every kind of

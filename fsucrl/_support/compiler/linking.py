@@ -8,8 +8,8 @@ as LLVM's unoptimised code, which is optimised once, as part of the kernel.
 from graphlib import TopologicalSorter
 from typing import Any
 
+import numba
 from llvmlite import binding as llvm
-from numba.core import config
 from numba.core.codegen import JITCodeLibrary
 
 
@@ -27,6 +27,7 @@ class KernelCode(JITCodeLibrary):
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
+        config: Any = numba.config
         tuning = llvm.create_pipeline_tuning_options(speed_level=int(config.OPT))
         tuning.loop_vectorization = bool(config.LOOP_VECTORIZE)
         tuning.loop_unrolling = False  # most of our loops run over a row of two to five entries

@@ -70,7 +70,7 @@ def _lay_out(reference: Reference, instance: Any, call: Any) -> Any:
 class _FieldTypes(AttributeTemplate):
     key = Reference
 
-    def generic_resolve(self, reference: Reference, name: str) -> Any:
+    def generic_resolve(self, reference: Reference, name: str) -> Any:  # type: ignore[override]
         return reference.fields.get(name)
 
 
