@@ -77,6 +77,23 @@ def test_each_call_reads_its_own_tuple_and_lets_go_of_it(compile_):
         assert (sys.getrefcount(numbers), sys.getrefcount(totals)) == holders
 
 
+def read_and_write(numbers, index, value):
+    before = numbers[index]
+    numbers[index] = value
+    return before
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.uint64, float, bool])
+@pytest.mark.parametrize("stride", [1, 2])
+def test_indices_mean_what_they_do_in_numpy(dtype, stride):
+    compiled = uncached_kernel(read_and_write)
+    ours = np.arange(8).astype(dtype)[::stride]
+    theirs = ours.copy()
+    for index, value in (1, 0), (-1, 20), (-4, 30), (np.uint64(2), 4.5):
+        assert compiled(ours, index, value) == read_and_write(theirs, index, value)
+        assert ours.tolist() == theirs.tolist()
+
+
 def test_a_wrong_kernel_is_refused_each_time_and_numba_is_left_as_it_was():
     before = BaseFunction.get_call_type
     for _ in range(2):

@@ -16,7 +16,8 @@ def test_import_loads_no_plotting_or_jupyter():
     command = [sys.executable, "-c", "import sys, fsucrl; print(*sys.modules)"]
     loaded = subprocess.check_output(command, text=True).split()
     assert not {"matplotlib", "IPython", "ipywidgets", "gymnasium", "dask"} & set(loaded)
-    assert "scipy.stats" not in loaded  # it would nearly double the time
+    # SciPy loads these when they are first named. Together they would double the time.
+    assert not {"scipy.stats", "scipy.special", "scipy.spatial", "scipy.ndimage"} & set(loaded)
 
 
 def imported_folders(source, package):

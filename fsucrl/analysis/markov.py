@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.spatial.distance import cdist
 
 from .._support.checks import SUM_TOLERANCE, floats
 from .._support.graphs import closed_classes
@@ -61,6 +61,7 @@ def _law(cycles: Cycles) -> Floats:
 
 def _widest(rows: Floats) -> float:
     """Return the largest L1 distance between two rows, skipping rows too central to give it."""
+    cdist = scipy.spatial.distance.cdist
     centre = np.median(rows[:: 1 + len(rows) // 16], axis=0)
     radii = cdist(rows, [centre], "cityblock")[:, 0]
     widest = 0.0

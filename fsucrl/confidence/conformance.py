@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse, special
+import scipy
+from scipy import sparse
 
 from .._support.jit import as_python
 from .._support.types import Floats, Ints
@@ -131,7 +132,7 @@ def _check_coverage(maker: SetMaker, truth: Floats, counts: Ints, rng: np.random
     missed = np.zeros(len(counts), bool)
     for values in [*np.eye(len(truth)), *-np.eye(len(truth)), rng.normal(size=len(truth))]:
         missed |= _best_values(maker, counts, values) < truth @ values - _SLACK
-    chance_of_so_many = special.bdtrc(missed.sum() - 1, len(counts), _DELTA)
+    chance_of_so_many = scipy.special.bdtrc(missed.sum() - 1, len(counts), _DELTA)
     if chance_of_so_many <= 1e-6:
         raise ValueError(
             f"the sets are too small: with {counts[0].sum():,} visits to the row {truth}, they "

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from .._support.checks import number, whole
 from .._support.types import Bools, Floats, Ints
@@ -49,10 +49,10 @@ def inventory(capacity: int = 20, *, mean_demand: float = 4.0) -> MDP:
     n = whole("capacity", capacity, 1, 200) + 1
     mean = number("mean_demand", mean_demand, ends="(]")
     level = np.arange(n)
-    demand = np.exp(special.xlogy(level, mean) - mean - special.gammaln(level + 1))
+    demand = np.exp(scipy.special.xlogy(level, mean) - mean - scipy.special.gammaln(level + 1))
     # remains[x, y] is the chance that the demand brings a stock of x down to y.
     remains = np.tril(demand[abs(level[:, None] - level)])
-    remains[:, 0] = np.append(1, special.pdtrc(level[:-1], mean))
+    remains[:, 0] = np.append(1, scipy.special.pdtrc(level[:-1], mean))
 
     stock, order = np.nonzero(level[:, None] + level < n)
     on_hand = stock + order

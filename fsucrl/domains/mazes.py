@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from .._support.checks import number
 from .._support.types import Bools
@@ -111,7 +111,7 @@ def maze(
 
 def _joined_to_a_start(letters: np.ndarray, drawing: Drawing) -> Bools:
     """Mark the floor that is joined to a start, refusing a start that is joined to no goal."""
-    parts, _ = ndimage.label(letters != "#")
+    parts, _ = scipy.ndimage.label(letters != "#")
     is_start = letters == "S"
     stranded = is_start & ~np.isin(parts, parts[letters == "G"])
     if stranded.any():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from textwrap import fill
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from .._support.checks import one_of
 from .._support.display import html_note, html_table, text_table
@@ -32,7 +32,7 @@ def curves(label: str, results: Sequence[Result], against: str) -> Floats:
 def half_width(values: Floats) -> Floats:
     """Return half the width of Student's 95% interval for the mean of two or more rows."""
     count = len(values)
-    return stdtrit(count - 1, 0.975) * values.std(axis=0, ddof=1) / np.sqrt(count)
+    return scipy.special.stdtrit(count - 1, 0.975) * values.std(axis=0, ddof=1) / np.sqrt(count)
 
 
 class Summary(dict[str, dict[str, float]]):

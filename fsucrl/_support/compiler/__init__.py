@@ -1,8 +1,9 @@
-"""Four ways to spare numba work that our kernels do not need. They halve the wait at first use.
+"""Ways to spare numba work that our kernels do not need. They halve the wait at first use.
 
 =============  =================================================================
 `passes`       skips the passes for features that kernels do not use
 `signatures`   works out the type of ``a + b`` or ``a[i]`` once, and not each time
+`indexing`     writes short code for ``a[i]``
 `references`   passes a named tuple of arrays as one address
 `linking`      optimises a helper only as part of the kernel that runs it
 =============  =================================================================

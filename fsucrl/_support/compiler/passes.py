@@ -1,16 +1,26 @@
-"""numba's compiler, with fewer passes, and with `signatures` and `linking` put to use."""
+"""numba's compiler, with fewer passes, and with the other shortcuts put to use."""
 
 from typing import Any
 
 from numba.core.compiler import Compiler
-from numba.core.typed_passes import InlineOverloads, NopythonRewrites
+from numba.core.typed_passes import (
+    InlineOverloads,
+    IRLegalization,
+    NativeLowering,
+    NopythonRewrites,
+)
 from numba.core.untyped_passes import InlineClosureLikes
 
+from .indexing import ShortIndexing
 from .linking import HelperCode, KernelCode
 from .signatures import remembered_signatures
 
-# These serve comprehensions, inner functions, arithmetic on whole arrays and numba's own inlining.
-_NOT_NEEDED = (InlineClosureLikes, NopythonRewrites, InlineOverloads)
+_NOT_NEEDED = (
+    InlineClosureLikes,  # for comprehensions and inner functions
+    NopythonRewrites,  # for arithmetic on whole arrays
+    InlineOverloads,  # LLVM does our inlining
+    IRLegalization,  # marks where a variable's reference is given up, and we count none
+)
 
 
 class KernelCompiler(Compiler):
@@ -19,7 +29,9 @@ class KernelCompiler(Compiler):
     def define_pipelines(self) -> list[Any]:
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [
-            (step, name) for step, name in pipeline.passes if step not in _NOT_NEEDED
+            (ShortIndexing if step is NativeLowering else step, description)
+            for step, description in pipeline.passes
+            if step not in _NOT_NEEDED
         ]
         pipeline.finalize()
         return [pipeline]
