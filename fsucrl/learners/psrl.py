@@ -44,8 +44,8 @@ class PSRL:
     Episodes that double give only about :math:`\log_2 T` draws for each pair that is in use. If a
     good action had a few unlucky samples, none of those draws may favour it, and regret is then
     linear for the whole run. On two arms that happens to a few seeds in a hundred.
-    ``episodes="vanishing"`` draws far more often, and mends this at a cost in time. Chapter 17
-    shows both.
+    ``episodes="vanishing"`` draws far more often, which takes time and makes this much rarer.
+    Chapter 17 shows both.
 
     A mean reward, scaled to [0, 1], has a uniform prior. After `N` visits with mean
     :math:`\hat r` it is drawn from :math:`\mathrm{Beta}(1 + N \hat r, 1 + N (1 - \hat r))`: the

@@ -22,8 +22,7 @@ def _split(label: str) -> tuple[str, int | None]:
 def results(name: str, *, max_duration: int | None = None) -> Comparison:
     """Return our full-size runs of a setting, which ship with the package.
 
-    ``fsucrl reproduce NAME`` computes them again. They hold no policies, visits or
-    pseudo-regret.
+    ``fsucrl reproduce NAME`` computes them again. They hold no policies or visits.
 
     Parameters
     ----------

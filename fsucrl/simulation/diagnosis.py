@@ -88,10 +88,10 @@ def _waiting(smdp: SMDP, late: LatePart, version: int, wait: int) -> str | None:
 def _remedy(agent: Any) -> str:
     """Say what makes this kind of learner settle too soon."""
     if isinstance(agent, PSRLAgent):
-        return (
-            "A good choice had unlucky samples, and too few models were drawn to try it again. "
-            'Use episodes="vanishing".'
-        )
+        cause = "A good choice had unlucky samples, and too few models were drawn to try it again."
+        if agent.episode_rule == "vanishing":
+            return f"{cause} Give a rule with still shorter episodes, or use fs.SCAL."
+        return f'{cause} Use episodes="vanishing".'
     if isinstance(agent, SCALAgent):
         return "Its cap is below the span of the bias. Give a larger span."
     if isinstance(agent, UCRLAgent | SUCRLAgent | FSUCRLAgent):

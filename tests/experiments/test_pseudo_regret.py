@@ -80,11 +80,8 @@ def test_the_plot_against_it():
     assert ax.get_ylabel() == "pseudo-regret"
 
 
-@pytest.mark.parametrize(
-    "make", [lambda: fs.load(HERE / "format_1.npz"), lambda: fs.paper.results("room-c0")]
-)
-def test_files_without_it_say_so(make):
-    comparison = make()
+def test_files_without_it_say_so():
+    comparison = fs.load(HERE / "format_1.npz")
     assert all(run.pseudo_regret is None for runs in comparison.runs.values() for run in runs)
     assert "pseudo-regret not recorded" in repr(comparison)
     assert "pseudo-regret not recorded" in comparison._repr_html_()

@@ -110,6 +110,13 @@ def test_a_learner_that_settled_too_soon_is_told_why(learner, model, remedy):
         assert (late_loss(result) > 0.1) == (remedy in (result.stall or ""))
 
 
+def test_a_learner_is_not_advised_to_use_the_rule_that_it_has():
+    # With this seed the better arm pays only twice in sixteen trials.
+    result = fs.run(fs.PSRL(episodes="vanishing"), ARMS, 1e7, seed=266, checkpoints=2)
+    assert late_loss(result) > 0.1
+    assert "shorter episodes" in result.stall and "vanishing" not in result.stall
+
+
 def test_a_comparison_shows_its_stalls_and_a_file_keeps_them(tmp_path):
     learners = {"waits": (fs.FSUCRL(), FAR), "samples": (fs.PSRL(), FAR)}
     comparison = fs.compare(learners, 1e7, seeds=2, jobs=1)
