@@ -167,13 +167,14 @@ def hoeffding_balls(
     rows: Rows, visits: Ints, level: Level, alpha: float, n_columns: int
 ) -> L1Balls:
     """Return the sets of the bound "hoeffding"."""
-    roots = np.empty(len(visits))
-    _fill_roots(visits, roots)
-    return L1Balls(*rows, alpha * _after_one_visit(level) / roots)
+    radii = np.empty(len(visits))
+    radii[:] = alpha * _after_one_visit(level)
+    _divide_by_roots(radii, visits)
+    return L1Balls(*rows, radii)
 
 
 @kernel
-def _fill_roots(visits: Ints, roots: Floats) -> None:
-    """Fill in √max(1, N). For a small model, this takes half the time that NumPy does."""
-    for row in range(len(roots)):
-        roots[row] = math.sqrt(visits[row]) if visits[row] > 1 else 1.0
+def _divide_by_roots(radii: Floats, visits: Ints) -> None:
+    """Divide by √max(1, N). For a small model, this takes half the time that NumPy does."""
+    for row in range(len(radii)):
+        radii[row] /= math.sqrt(visits[row]) if visits[row] > 1 else 1.0

@@ -70,14 +70,17 @@ def subexponential(visits: Floats | Ints, level: Level, sigma: ArrayLike, b: Arr
 
 
 def upper_means(means: Floats, visits: Ints, level: Level, alpha: float) -> Floats:
-    """Return ``min(mean + α · hoeffding_radius, 1)``, and 1 where there is no visit."""
-    upper = np.empty(means.size)
-    _fill_upper_means(means.ravel(), visits.ravel(), alpha * _after_one_visit(level), upper)
-    return upper.reshape(means.shape)
+    """Return ``min(mean + α · hoeffding_radius, 1)``, and 1 where there is no visit, by (S, A)."""
+    upper = np.empty(means.shape)
+    _fill_upper_means(means, visits, alpha * _after_one_visit(level), upper)
+    return upper
 
 
 @kernel
 def _fill_upper_means(means: Floats, visits: Ints, width: float, upper: Floats) -> None:
-    for pair in range(len(upper)):
-        optimistic = float(means[pair]) + width / math.sqrt(visits[pair]) if visits[pair] else 1.0
-        upper[pair] = 1.0 if optimistic > 1 else optimistic
+    n_states, n_actions = upper.shape
+    for state in range(n_states):
+        for action in range(n_actions):
+            n = visits[state, action]
+            optimistic = float(means[state, action]) + width / math.sqrt(n) if n else 1.0
+            upper[state, action] = 1.0 if optimistic > 1 else optimistic

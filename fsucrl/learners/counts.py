@@ -98,7 +98,7 @@ class Counts:
 def sparse_counts(counts: Counts, name: str) -> Any:
     """Return a sparse field's `indptr`, `indices` and `data`, without making a SciPy array."""
     value = _made(counts, name)
-    if isinstance(value, SparseCounts | sparse.csr_array):
+    if isinstance(value, (SparseCounts, sparse.csr_array)):
         return value
     return sparse.csr_array(value)
 

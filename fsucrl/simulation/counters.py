@@ -125,3 +125,23 @@ def means(totals: Floats, visits: Ints) -> Floats:
 def _fill_means(totals: Floats, visits: Ints, result: Floats) -> None:
     for place in range(len(totals)):
         result[place] = totals[place] / (visits[place] or 1)
+
+
+def pair_means(counters: Counters, visits: Ints) -> tuple[Floats, Floats]:
+    """Return the `means` of the pairs' rewards and of their squares, in the shape (S, A)."""
+    rewards = np.empty(visits.shape)
+    squares = np.empty(visits.shape)
+    _fill_pair_means(counters.pair_rewards, counters.pair_squares, visits, rewards, squares)
+    return frozen(rewards), frozen(squares)
+
+
+@kernel
+def _fill_pair_means(
+    reward_sums: Floats, square_sums: Floats, visits: Ints, rewards: Floats, squares: Floats
+) -> None:
+    n_states, n_actions = visits.shape
+    for state in range(n_states):
+        for action in range(n_actions):
+            pair = state * n_actions + action
+            rewards[state, action] = reward_sums[pair] / (visits[state, action] or 1)
+            squares[state, action] = square_sums[pair] / (visits[state, action] or 1)

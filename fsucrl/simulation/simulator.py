@@ -15,11 +15,11 @@ from ..models.interface import Model, primitive
 from ..models.random_policies import is_random, read_random_policy
 from .actions import set_actions
 from .budgets import lay_out
-from .counters import Counters, means, seen_entries
+from .counters import Counters, means, pair_means, seen_entries
 from .episode import Checkpoints, advance
 from .graph import Tables, n_nodes, set_probabilities, tabulate
 from .rates import Leaper, LeapState
-from .stacks import POOL_SIZE, PoolUse, Stacks
+from .stacks import POOL_SIZE, PoolUse, Stacks, new_pool
 from .stepping import Progress, Walk
 from .wells import Wells, cross_wells, new_wells
 
@@ -135,10 +135,7 @@ class Simulator:
 
     def reward_means(self, visits: Ints) -> tuple[Floats, Floats]:
         """Return each pair's mean reward, and the mean of its square."""
-        counters = self.counters
-        rewards = means(counters.pair_rewards, counters.pair_visits)
-        squares = means(counters.pair_squares, counters.pair_visits)
-        return rewards.reshape(visits.shape), squares.reshape(visits.shape)
+        return pair_means(self.counters, visits)
 
     def seen_transitions(self) -> SparseCounts | DeferredCounts:
         moves = self.mdp.pair_transitions
@@ -209,7 +206,7 @@ class Simulator:
 
     def _new_stacks(self, pool_size: int) -> Stacks:
         return Stacks(
-            pool=np.empty(pool_size, np.int64),
+            pool=new_pool(pool_size),
             use=PoolUse.new(),
             oldest=_zeros(n_nodes(self.graph)),
             last_read=_zeros(n_nodes(self.graph)),

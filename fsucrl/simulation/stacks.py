@@ -5,6 +5,7 @@ A **block** is a stretch of a node's stack, known only by how often each edge oc
 address 0 means no block.
 """
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,16 @@ class Stacks(NamedTuple):
     is_busy: Bools  # by state: whether its choice may have tokens inside it
     saved_left: Ints  # the budgets before this batch
     scratch: Ints  # three rows, as wide as the widest node
+
+
+def new_pool(size: int) -> Ints:
+    """Return room for blocks, in ordinary pages of memory.
+
+    For an array this large NumPy asks for huge pages, and clearing even one slows a short run.
+    """
+    if size == 0:
+        return np.empty(0, np.int64)
+    return np.frombuffer(mmap.mmap(-1, 8 * size, access=mmap.ACCESS_COPY), np.int64)
 
 
 @helper

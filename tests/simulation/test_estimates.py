@@ -33,4 +33,5 @@ def test_against_numpy(seed):
     level = Level(time=100, delta=0.05, n_states=8, n_actions=2)
     radius = fs.confidence.hoeffding_radius(visits, **level._asdict())
     expected = np.where(visits, np.minimum(mean + 0.1 * radius, 1), 1)
-    assert np.allclose(upper_means(mean, visits, level, 0.1), expected)
+    upper = upper_means(mean.reshape(15, 2), visits.reshape(15, 2), level, 0.1)
+    assert np.allclose(upper, expected.reshape(15, 2))
