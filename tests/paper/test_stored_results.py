@@ -15,7 +15,7 @@ def test_every_learner_is_stored_at_full_size(name):
     assert len(stored.runs) == 1 + with_options * max(1, len(setting.max_durations))
     assert not stored.failures
     for runs in stored.runs.values():
-        assert len(runs) >= (3 if setting.max_durations else 20)
+        assert [run.seed for run in runs] == list(range(20))
         assert {run.steps[-1] for run in runs} == {setting.horizon}
 
 
@@ -39,6 +39,5 @@ def test_a_new_run_falls_within_the_stored_spread(name, length, label):
     stored = [run.regret[-1] for run in fs.paper.results(name, max_duration=length).runs[label]]
     learner, model = setting.learners(length)[label]
     fresh = fs.run(learner, model, setting.horizon, seed=1000, checkpoints=1, progress=False)
-    # Three seeds can agree by chance, so their spread is taken as half a percent at least.
-    spread = max(np.std(stored, ddof=1), 0.005 * np.mean(stored))
+    spread = np.std(stored, ddof=1)
     assert fresh.regret[-1] == pytest.approx(np.mean(stored), abs=4 * spread)
