@@ -15,6 +15,7 @@ from .timing import Row, Rows
 BOOK = Path(__file__).parents[1] / "book"
 
 # A last cell. It moves each slider through its stops, and visits the corners of each widget.
+# A move arrives as a browser's message does, for only then does the kernel let go of the figure.
 _PROBE = """
 def probe():
     import gc, itertools, json, time
@@ -30,8 +31,10 @@ def probe():
             moves += zip(sliders, corner)
         for slider, stop in moves:
             began = time.process_time()
-            slider.value = stop
+            change = {"method": "update", "state": {"value": stop}}
+            slider.comm.handle_msg({"content": {"data": change}, "buffers": []})
             slowest = max(slowest, time.process_time() - began)
+            assert slider.value == stop
             assert "<img" in picture.value, picture.value
     peak = next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line)
     print(json.dumps([seconds, int(peak) * 1024 / 1e6, slowest]))
