@@ -70,7 +70,10 @@ def subexponential(visits: Floats | Ints, level: Level, sigma: ArrayLike, b: Arr
 
 
 def upper_means(means: Floats, visits: Ints, level: Level, alpha: float) -> Floats:
-    """Return ``min(mean + α · hoeffding_radius, 1)``, and 1 where there is no visit, by (S, A)."""
+    """Return ``min(mean + α · hoeffding_radius, 1)``, and 1 where there is no visit.
+
+    The arrays have one row for each state and one column for each action.
+    """
     upper = np.empty(means.shape)
     _fill_upper_means(means, visits, alpha * _after_one_visit(level), upper)
     return upper

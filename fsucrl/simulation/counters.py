@@ -128,7 +128,10 @@ def _fill_means(totals: Floats, visits: Ints, result: Floats) -> None:
 
 
 def pair_means(counters: Counters, visits: Ints) -> tuple[Floats, Floats]:
-    """Return the `means` of the pairs' rewards and of their squares, in the shape (S, A)."""
+    """Return each pair's mean reward, and the mean of its square, in the shape (S, A).
+
+    Two calls of `means` give the same numbers. One call costs less, which a short run notices.
+    """
     rewards = np.empty(visits.shape)
     squares = np.empty(visits.shape)
     _fill_pair_means(counters.pair_rewards, counters.pair_squares, visits, rewards, squares)

@@ -17,6 +17,7 @@ def test_every_learner_is_stored_at_full_size(name):
     for runs in stored.runs.values():
         assert [run.seed for run in runs] == list(range(20))
         assert {run.steps[-1] for run in runs} == {setting.horizon}
+        assert all(run.pseudo_regret is not None for run in runs)
 
 
 def test_the_files_stay_small():

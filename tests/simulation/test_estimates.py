@@ -1,5 +1,7 @@
 """The kernels that turn sums into estimates, against NumPy and SciPy."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -8,7 +10,7 @@ import fsucrl as fs
 from fsucrl.confidence.level import Level
 from fsucrl.confidence.means import upper_means
 from fsucrl.confidence.rows import Rows
-from fsucrl.simulation.counters import means, seen_entries
+from fsucrl.simulation.counters import means, pair_means, seen_entries
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -29,6 +31,11 @@ def test_against_numpy(seed):
 
     mean = rng.random(30) * (visits > 0)
     assert np.allclose(means(mean * visits, visits), mean)
+
+    counters = SimpleNamespace(pair_rewards=mean * visits, pair_squares=mean**2 * visits)
+    rewards, squares = pair_means(counters, visits.reshape(15, 2))
+    assert np.allclose(rewards, mean.reshape(15, 2))
+    assert np.allclose(squares, mean.reshape(15, 2) ** 2)
 
     level = Level(time=100, delta=0.05, n_states=8, n_actions=2)
     radius = fs.confidence.hoeffding_radius(visits, **level._asdict())
